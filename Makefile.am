@@ -1,0 +1,18 @@
+# One non-recursive build. Each folder lists its own files in a local.mk.
+
+AM_CPPFLAGS = -I$(srcdir)/lib -I$(srcdir) -Igenerated -isystem $(SPIRV_INCLUDE) $(CHECK_CPPFLAGS)
+# Constant folding needs every float operation rounded as it is written.
+AM_CFLAGS = -std=c11 -ffp-contract=off -Wall -Wextra -Wconversion -Wshadow
+ARFLAGS = cr
+AR_FLAGS = cr
+
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+noinst_LIBRARIES =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST =
+TESTS =
+
+include lib/local.mk

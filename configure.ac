@@ -1,0 +1,36 @@
+AC_INIT([spvmill], [0.1.0])
+AC_CONFIG_SRCDIR([lib/spvmill.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+: "${CFLAGS=-O2 -g}"
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+PKG_PROG_PKG_CONFIG
+
+dnl SPVMILL_NEED(VARIABLE, pkg-config module, Debian package)
+AC_DEFUN([SPVMILL_NEED],
+  [PKG_CHECK_MODULES([$1], [$2], [],
+    [AC_MSG_ERROR([$2 is missing: install the package $3, or run ./bootstrap])])])
+SPVMILL_NEED([SQLITE], [sqlite3], [libsqlite3-dev])
+SPVMILL_NEED([XXHASH], [libxxhash], [libxxhash-dev])
+SPVMILL_NEED([ZLIB], [zlib], [zlib1g-dev])
+SPVMILL_NEED([JANSSON], [jansson], [libjansson-dev])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
+  [AC_MSG_WARN([cmocka is missing: "make check" needs the package libcmocka-dev])])
+
+AC_ARG_WITH([spirv-headers],
+  [AS_HELP_STRING([--with-spirv-headers=PREFIX], [where SPIRV-Headers is installed @<:@/usr@:>@])],
+  [], [with_spirv_headers=/usr])
+AC_SUBST([SPIRV_INCLUDE], ["$with_spirv_headers/include/spirv/unified1"])
+AS_IF([test ! -f "$SPIRV_INCLUDE/spirv.core.grammar.json"],
+  [AC_MSG_ERROR([no SPIRV-Headers in $with_spirv_headers: install the package spirv-headers, or run ./bootstrap])])
+
+AC_ARG_ENABLE([checks],
+  [AS_HELP_STRING([--enable-checks], [a debug build: assertions, and the IR checker after each pass])])
+AS_IF([test "$enable_checks" != yes], [AC_SUBST([CHECK_CPPFLAGS], [-DNDEBUG])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

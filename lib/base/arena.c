@@ -1,0 +1,106 @@
+/* arena.c: the chunks behind an arena. */
+#include "base/arena.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+
+struct arena_chunk {
+    struct arena_chunk *next;
+    size_t byte_size;
+    _Alignas(ARENA_ALIGNMENT) char bytes[];
+};
+
+enum {
+    CHUNK_BYTES = 1 << 20,
+    /* Fresh pages cost more than the work on a small module, so a reset keeps this much. */
+    KEPT_BYTES = 64 << 20,
+};
+
+void arena_escape(struct arena *arena, enum escape why)
+{
+    longjmp(*arena->escape, (int)why);
+}
+
+/* The smallest spare chunk that is large enough, or NULL. */
+static struct arena_chunk *take_spare(struct arena *arena, size_t byte_size)
+{
+    struct arena_chunk **best = NULL;
+
+    for (struct arena_chunk **link = &arena->spare; *link; link = &(*link)->next)
+        if ((*link)->byte_size >= byte_size && (!best || (*link)->byte_size < (*best)->byte_size))
+            best = link;
+    if (!best)
+        return NULL;
+    struct arena_chunk *chunk = *best;
+    *best = chunk->next;
+    return chunk;
+}
+
+void *arena_alloc_chunk(struct arena *arena, size_t byte_size)
+{
+    struct arena_chunk *chunk = take_spare(arena, byte_size);
+
+    if (!chunk) {
+        size_t chunk_size = CHUNK_BYTES;
+
+        if (byte_size > SIZE_MAX / 4)
+            arena_escape(arena, ESCAPE_NO_MEMORY);
+        while (chunk_size < byte_size)
+            chunk_size *= 2;
+        chunk = malloc(sizeof *chunk + chunk_size);
+        if (!chunk)
+            arena_escape(arena, ESCAPE_NO_MEMORY);
+        chunk->byte_size = chunk_size;
+    }
+    chunk->next = arena->used;
+    arena->used = chunk;
+    arena->next = chunk->bytes + byte_size;
+    arena->end = chunk->bytes + chunk->byte_size;
+    return chunk->bytes;
+}
+
+void *arena_grow(struct arena *arena, const void *old, size_t old_byte_size, size_t new_byte_size)
+{
+    void *grown = arena_alloc(arena, new_byte_size);
+
+    return old_byte_size ? memcpy(grown, old, old_byte_size) : grown;
+}
+
+void arena_release(struct arena *arena, struct arena_mark mark)
+{
+    while (arena->used != mark.used) {
+        struct arena_chunk *chunk = arena->used;
+
+        arena->used = chunk->next;
+        chunk->next = arena->spare;
+        arena->spare = chunk;
+    }
+    arena->next = mark.next;
+    arena->end = mark.used ? mark.used->bytes + mark.used->byte_size : NULL;
+}
+
+static void keep_at_most(struct arena *arena, size_t byte_size)
+{
+    arena_release(arena, (struct arena_mark){0});
+    for (struct arena_chunk **link = &arena->spare; *link;) {
+        struct arena_chunk *chunk = *link;
+
+        if (chunk->byte_size <= byte_size) {
+            byte_size -= chunk->byte_size;
+            link = &chunk->next;
+        } else {
+            *link = chunk->next;
+            free(chunk);
+        }
+    }
+}
+
+void arena_reset(struct arena *arena)
+{
+    keep_at_most(arena, KEPT_BYTES);
+}
+
+void arena_destroy(struct arena *arena)
+{
+    keep_at_most(arena, 0);
+}

@@ -1,0 +1,73 @@
+/* arena.h: memory that is freed all at once.
+ *
+ * Allocation never returns NULL: it leaves by longjmp to `escape`, which the entry point of the
+ * library has set. Code that runs under an arena therefore holds no other resource.
+ */
+#ifndef SPVMILL_BASE_ARENA_H
+#define SPVMILL_BASE_ARENA_H
+
+#include <setjmp.h>
+#include <stddef.h>
+#include <string.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* The value that setjmp returns at `escape`. */
+enum escape { ESCAPE_NO_MEMORY = 1, ESCAPE_GAVE_UP };
+
+struct arena_chunk;
+
+struct arena {
+    char *next, *end;
+    struct arena_chunk *used;  /* newest first */
+    struct arena_chunk *spare; /* released, and kept for the next module */
+    jmp_buf *escape;
+};
+
+struct arena_mark {
+    char *next;
+    struct arena_chunk *used;
+};
+
+enum { ARENA_ALIGNMENT = 16 };
+
+void *arena_alloc_chunk(struct arena *arena, size_t byte_size);
+
+static inline void *arena_alloc(struct arena *arena, size_t byte_size)
+{
+    /* Never zero, so that the result is never NULL and may be given to memcpy. */
+    size_t rounded = (byte_size + ARENA_ALIGNMENT) & ~(size_t)(ARENA_ALIGNMENT - 1);
+    char *start = arena->next;
+
+    if (rounded > (size_t)(arena->end - start))
+        return arena_alloc_chunk(arena, rounded);
+    arena->next = start + rounded;
+    return start;
+}
+
+static inline void *arena_zalloc(struct arena *arena, size_t byte_size)
+{
+    return memset(arena_alloc(arena, byte_size), 0, byte_size);
+}
+
+#define ARENA_NEW(arena, type, count) ((type *)arena_alloc(arena, sizeof(type) * (size_t)(count)))
+#define ARENA_ZERO(arena, type, count) ((type *)arena_zalloc(arena, sizeof(type) * (size_t)(count)))
+
+/* A larger copy of `old`, which stays readable. The added bytes are not cleared. */
+void *arena_grow(struct arena *arena, const void *old, size_t old_byte_size, size_t new_byte_size);
+
+static inline struct arena_mark arena_mark(const struct arena *arena)
+{
+    return (struct arena_mark){arena->next, arena->used};
+}
+
+/* Frees all that was allocated since `mark`. */
+void arena_release(struct arena *arena, struct arena_mark mark);
+
+/* Frees everything, keeping a bounded amount of memory for reuse. */
+void arena_reset(struct arena *arena);
+void arena_destroy(struct arena *arena);
+
+_Noreturn void arena_escape(struct arena *arena, enum escape why);
+
+#endif

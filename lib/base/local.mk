@@ -1,0 +1,7 @@
+libspvmill_a_SOURCES += \
+	%D%/arena.c %D%/arena.h \
+	%D%/bits.h \
+	%D%/dominators.c %D%/dominators.h \
+	%D%/map.c %D%/map.h \
+	%D%/text.c %D%/text.h \
+	%D%/vec.c %D%/vec.h

@@ -1,0 +1,21 @@
+/* context.h: what a spvmill_context holds, and how a public function runs under it. */
+#ifndef SPVMILL_CONTEXT_H
+#define SPVMILL_CONTEXT_H
+
+#include "spirv/diagnostic.h"
+
+struct spvmill_context {
+    struct arena arena;   /* lasts until the next call */
+    struct arena scratch; /* for marks and releases within a call */
+    struct diagnostics diagnostics;
+    spvmill_statistics statistics;
+    spvmill_observer *observer;
+    void *observer_user;
+};
+
+typedef spvmill_status context_body(spvmill_context *ctx, void *arguments);
+
+/* Forgets the last call's results and runs `body`, which may run out of memory at any point. */
+spvmill_status context_call(spvmill_context *ctx, context_body *body, void *arguments);
+
+#endif

@@ -1,0 +1,292 @@
+/* index.c: frames a module and decodes its operands, in one pass after a count. */
+#include "spirv/index.h"
+
+#include "base/bits.h"
+
+struct decoder {
+    struct index *ix;
+    struct arena *arena;
+    uint32_t inst, at, end; /* `at` is the next word to decode */
+    struct operand_cursor cursor;
+};
+
+static uint32_t swap_bytes(uint32_t word)
+{
+    return word << 24 | (word & 0xFF00) << 8 | (word >> 8 & 0xFF00) | word >> 24;
+}
+
+static bool add_fault(struct index *ix, struct arena *arena, struct index_fault fault)
+{
+    VEC_PUSH(arena, &ix->faults, fault);
+    return false;
+}
+
+/* Gives up on the rest of the instruction. */
+static bool fault(struct decoder *d, enum index_fault_kind what, uint32_t kind)
+{
+    memset(d->ix->kinds + d->at, KIND_NONE, d->end - d->at);
+    return add_fault(d->ix, d->arena, (struct index_fault){what, d->inst, d->at, kind});
+}
+
+static bool take(struct decoder *d, uint32_t kind, uint32_t word_count)
+{
+    if (word_count > d->end - d->at)
+        return fault(d, FAULT_MISSING_OPERAND, kind);
+    d->ix->kinds[d->at] = (uint8_t)kind;
+    if (word_count > 1)
+        memset(d->ix->kinds + d->at + 1, KIND_MORE, word_count - 1);
+    d->at += word_count;
+    return true;
+}
+
+static bool take_string(struct decoder *d)
+{
+    const char *start = (const char *)(d->ix->words + d->at);
+    const char *terminator = memchr(start, 0, (size_t)(d->end - d->at) * 4);
+
+    if (!terminator)
+        return fault(d, FAULT_STRING, KIND_LiteralString);
+    return take(d, KIND_LiteralString, (uint32_t)(terminator - start) / 4 + 1);
+}
+
+static bool take_number(struct decoder *d, uint32_t type_id, bool may_be_float)
+{
+    uint32_t type = index_def(d->ix, type_id);
+    uint32_t opcode = d->ix->insts[type].opcode;
+    uint32_t width = index_word(d->ix, type, 2);
+
+    if (!width || (opcode != SpvOpTypeInt && !(may_be_float && opcode == SpvOpTypeFloat)))
+        return fault(d, FAULT_NUMBER_TYPE, KIND_LiteralContextDependentNumber);
+    return take(d, KIND_LiteralContextDependentNumber, (width - 1) / 32 + 1);
+}
+
+/* Decodes the rest of the instruction at once if it has the plain form of `op`. This may write
+ * past the instruction, where the next one will write again. */
+static inline bool take_plain(uint8_t *kinds, const struct grammar_op *op, uint32_t word_count)
+{
+    if (word_count < op->plain_min || word_count > op->plain_max)
+        return false;
+    memcpy(kinds, op->plain, PLAIN_PREFIX);
+    if (word_count > PLAIN_PREFIX)
+        memset(kinds + PLAIN_PREFIX, op->plain[PLAIN_PREFIX - 1], word_count - PLAIN_PREFIX);
+    return true;
+}
+
+static bool take_ext_instruction(struct decoder *d)
+{
+    enum ext_set set = index_ext_set(d->ix, d->ix->words[d->at - 1]);
+    const struct grammar_op *op = grammar_ext_op(set, d->ix->words[d->at]);
+
+    if (set == SET_CORE || set == SET_UNKNOWN)
+        return fault(d, FAULT_EXT_SET, KIND_LiteralExtInstInteger);
+    /* Whatever its version, a non-semantic set has only ids for operands. */
+    if (grammar_set_is_nonsemantic(set)) {
+        take(d, KIND_LiteralExtInstInteger, 1);
+        memset(d->ix->kinds + d->at, KIND_IdRef, d->end - d->at);
+        d->at = d->end;
+        cursor_start(&d->cursor, 0);
+        return true;
+    }
+    if (!op->name)
+        return fault(d, FAULT_EXT_INSTRUCTION, KIND_LiteralExtInstInteger);
+    take(d, KIND_LiteralExtInstInteger, 1);
+    bool plain = take_plain(d->ix->kinds + d->at, op, d->end - d->at);
+    if (plain)
+        d->at = d->end;
+    cursor_start(&d->cursor, plain ? 0 : op->operands);
+    return true;
+}
+
+static bool take_spec_opcode(struct decoder *d)
+{
+    const struct grammar_op *op = grammar_op(d->ix->words[d->at]);
+
+    if (!op->has_type || op->op_class == CLASS_Constant_Creation || op->op_class == CLASS_Extension)
+        return fault(d, FAULT_OPCODE, KIND_LiteralSpecConstantOpInteger);
+    cursor_start(&d->cursor, op->operands + 2u);
+    return take(d, KIND_LiteralSpecConstantOpInteger, 1);
+}
+
+static bool take_operand(struct decoder *d, uint32_t kind)
+{
+    const struct index *ix = d->ix;
+    const struct index_inst *inst = &ix->insts[d->inst];
+
+    switch (kind) {
+    case KIND_LiteralString:
+        return take_string(d);
+    case KIND_LiteralContextDependentNumber:
+        return take_number(d, inst->type, true);
+    case KIND_LiteralExtInstInteger:
+        return take_ext_instruction(d);
+    case KIND_LiteralSpecConstantOpInteger:
+        return take_spec_opcode(d);
+    case KIND_LiteralInteger:
+        if (inst->opcode == SpvOpSwitch)
+            return take_number(d, ix->insts[index_def(ix, ix->words[inst->offset + 1])].type,
+                               false);
+        return take(d, kind, 1);
+    default:
+        if (grammar_kinds[kind].enumerant_count &&
+            !cursor_expect_parameters(&d->cursor, kind, ix->words[d->at]))
+            return fault(d, FAULT_ENUMERANT, kind);
+        return take(d, kind, 1);
+    }
+}
+
+static bool decode_operands(struct index *ix, struct arena *arena, uint32_t inst,
+                            const struct grammar_op *op)
+{
+    struct decoder d;
+
+    d.ix = ix;
+    d.arena = arena;
+    d.inst = inst;
+    d.at = ix->insts[inst].offset + 1;
+    d.end = ix->insts[inst].offset + ix->insts[inst].word_count;
+    if (!op->name)
+        return fault(&d, FAULT_OPCODE, KIND_NONE);
+    cursor_start(&d.cursor, op->operands);
+    while (d.at < d.end) {
+        const struct grammar_operand *operand = cursor_next(&d.cursor);
+
+        if (!operand)
+            return fault(&d, FAULT_EXTRA_OPERAND, KIND_NONE);
+        if (!take_operand(&d, operand->kind))
+            return false;
+    }
+    return cursor_may_end(&d.cursor) ||
+           fault(&d, FAULT_MISSING_OPERAND, cursor_next(&d.cursor)->kind);
+}
+
+static void define(struct index *ix, struct arena *arena, uint32_t id, uint32_t inst)
+{
+    uint32_t *def = id < ix->dense_bound ? &ix->defs[id] : map_put(arena, &ix->sparse_defs, id);
+
+    if (*def)
+        u32vec_push(arena, &ix->redefinitions, inst);
+    else if (id)
+        *def = inst;
+}
+
+/* A function that lacks its OpFunctionEnd runs to the next OpFunction. */
+static void note_structure(struct index *ix, struct arena *arena, uint32_t inst)
+{
+    struct index_function *last = ix->functions.count ? &VEC_LAST(&ix->functions) : NULL;
+    bool open = last && last->end == ix->inst_count;
+
+    switch (ix->insts[inst].opcode) {
+    case SpvOpFunction:
+        if (open)
+            last->end = inst;
+        VEC_PUSH(arena, &ix->functions,
+                 (struct index_function){inst, ix->inst_count, ix->blocks.count, 0});
+        break;
+    case SpvOpFunctionEnd:
+        if (open)
+            last->end = inst + 1;
+        break;
+    case SpvOpLabel:
+        if (open) {
+            u32vec_push(arena, &ix->blocks, inst);
+            last->block_count++;
+        }
+        break;
+    case SpvOpExtInstImport:
+        *map_put(arena, &ix->ext_sets, ix->insts[inst].id) =
+            grammar_find_set(index_string(ix, inst, 2));
+        break;
+    default:
+        break;
+    }
+}
+
+static void index_instructions(struct index *ix, struct arena *arena)
+{
+    uint32_t offset = SPIRV_HEADER_WORDS;
+
+    for (uint32_t inst = 1; inst < ix->inst_count; inst++) {
+        const uint32_t *words = ix->words + offset;
+        uint32_t opcode = words[0] & SpvOpCodeMask;
+        uint32_t word_count = words[0] >> SpvWordCountShift;
+        const struct grammar_op *op = grammar_op(opcode);
+        uint32_t id_at = 1u + op->has_type;
+        bool has_id = op->has_result && id_at < word_count;
+
+        ix->insts[inst] = (struct index_inst){offset, (uint16_t)opcode, (uint16_t)word_count,
+                                              op->has_type && word_count > 1 ? words[1] : 0,
+                                              has_id ? words[id_at] : 0};
+        ix->kinds[offset] = KIND_NONE;
+        if (!take_plain(ix->kinds + offset + 1, op, word_count - 1))
+            decode_operands(ix, arena, inst, op);
+        if (has_id)
+            define(ix, arena, words[id_at], inst);
+        if (opcode == SpvOpLabel || opcode <= SpvOpFunctionEnd)
+            note_structure(ix, arena, inst);
+        offset += word_count;
+    }
+    memset(ix->kinds + offset, KIND_NONE, ix->word_count - offset);
+}
+
+/* Counts the instructions that are whole, and returns the fault that ends them, if any. */
+static struct index_fault frame(struct index *ix)
+{
+    uint32_t count = 1;
+    uint32_t offset = SPIRV_HEADER_WORDS;
+    uint32_t word_count = 0;
+
+    for (; offset < ix->word_count; offset += word_count, count++) {
+        word_count = ix->words[offset] >> SpvWordCountShift;
+        if (word_count - 1 >= ix->word_count - offset)
+            break;
+    }
+    ix->inst_count = count;
+    if (offset == ix->word_count)
+        return (struct index_fault){.what = FAULT_NONE};
+    return (struct index_fault){.what = word_count ? FAULT_TRUNCATED : FAULT_ZERO_LENGTH,
+                                .word = offset};
+}
+
+static enum index_fault_kind read_header(struct index *ix, struct arena *arena, size_t word_count)
+{
+    if (word_count > 0 && ix->words[0] != SpvMagicNumber &&
+        ix->words[0] != swap_bytes(SpvMagicNumber))
+        return FAULT_MAGIC;
+    if (word_count < SPIRV_HEADER_WORDS)
+        return FAULT_TOO_SHORT;
+    if (word_count > INDEX_MAX_WORDS)
+        return FAULT_TOO_LONG;
+    ix->word_count = (uint32_t)word_count;
+    ix->swapped = ix->words[0] != SpvMagicNumber;
+    if (ix->swapped) {
+        uint32_t *copy = ARENA_NEW(arena, uint32_t, word_count);
+
+        for (size_t i = 0; i < word_count; i++)
+            copy[i] = swap_bytes(ix->words[i]);
+        ix->words = copy;
+    }
+    ix->version = ix->words[1];
+    ix->bound = ix->words[3];
+    return FAULT_NONE;
+}
+
+bool index_build(struct index *ix, struct arena *arena, const uint32_t *words, size_t word_count)
+{
+    *ix = (struct index){.words = words, .inst_count = 1};
+    struct index_fault ending = {.what = read_header(ix, arena, word_count)};
+
+    if (!ending.what)
+        ending = frame(ix);
+    ix->insts = ARENA_NEW(arena, struct index_inst, ix->inst_count);
+    ix->insts[0] = (struct index_inst){0};
+    ix->kinds = ARENA_NEW(arena, uint8_t, ix->word_count + SPIRV_HEADER_WORDS + PLAIN_PREFIX);
+    memset(ix->kinds, KIND_NONE, SPIRV_HEADER_WORDS);
+    ix->dense_bound = min_u32(ix->bound, ix->word_count * 4 + 1024);
+    ix->defs = ARENA_ZERO(arena, uint32_t, ix->dense_bound);
+    if (ix->word_count)
+        index_instructions(ix, arena);
+    ix->first_code = ix->functions.count ? ix->functions.at[0].first : ix->inst_count;
+    if (ending.what)
+        add_fault(ix, arena, ending);
+    return ix->faults.count == 0;
+}

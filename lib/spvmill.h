@@ -1,0 +1,180 @@
+/* spvmill.h: validate, optimise, assemble and disassemble SPIR-V modules.
+ *
+ * The library reads no files, starts no threads and has no global state. One thread at a time may
+ * use a context; any number may share options that none of them changes.
+ *
+ * Whatever a call hands out (words, text, diagnostics, statistics) belongs to its context, and
+ * lasts until the next call that returns a spvmill_status on that context. So it must be copied
+ * before it is given back to the same context. Inputs are borrowed for the call and never written.
+ * A module may be in either byte order; results are in the host's.
+ */
+#ifndef SPVMILL_H
+#define SPVMILL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum spvmill_status {
+    SPVMILL_OK,
+    SPVMILL_FALLBACK,    /* our fault; the result is that of the transforming passes alone */
+    SPVMILL_INVALID,     /* the input breaks a rule, or is not SPIR-V */
+    SPVMILL_UNSUPPORTED, /* it declares something that this build's grammar lacks */
+    SPVMILL_FAILED,      /* no right output can be made */
+    SPVMILL_BAD_OPTION,
+    SPVMILL_NO_MEMORY,
+} spvmill_status;
+
+/* Contexts */
+
+typedef struct spvmill_context spvmill_context;
+
+/* NULL if there is no memory. A context keeps its memory between calls, so reuse it. */
+spvmill_context *spvmill_context_create(void);
+void spvmill_context_destroy(spvmill_context *ctx);
+
+typedef enum spvmill_severity { SPVMILL_ERROR, SPVMILL_WARNING, SPVMILL_NOTE } spvmill_severity;
+
+#define SPVMILL_NO_WORD SIZE_MAX
+
+/* Its strings may hold any bytes of the input. */
+typedef struct spvmill_diagnostic {
+    spvmill_severity severity;
+    const char *rule;        /* a stable id, such as "store-type" */
+    const char *message;     /* the cause */
+    size_t word;             /* where the instruction starts, or SPVMILL_NO_WORD */
+    const char *instruction; /* as assembly text, or NULL */
+    const char *file;        /* the source file that the module names, or NULL */
+    uint32_t line, column;   /* in `file`, or in the assembler's input; 0 if unknown */
+} spvmill_diagnostic;
+
+/* The messages of the last call. Any status but SPVMILL_OK comes with at least one. */
+const spvmill_diagnostic *spvmill_diagnostics(const spvmill_context *ctx, size_t *count);
+
+/* Options */
+
+typedef struct spvmill_options spvmill_options;
+
+/* The universal rules and no passes. NULL if there is no memory. */
+spvmill_options *spvmill_options_create(void);
+void spvmill_options_destroy(spvmill_options *options);
+
+/* Adds one flag of `spvmill opt` or `spvmill val`, with its value after "=": "-O",
+ * "--target-env=vulkan1.3". Passes run in the order in which they are added. */
+spvmill_status spvmill_options_add_flag(spvmill_context *ctx, spvmill_options *options,
+                                        const char *flag);
+
+typedef enum spvmill_flag_kind {
+    SPVMILL_FLAG_RECIPE,       /* stands for several passes */
+    SPVMILL_FLAG_OPTIMIZING,   /* a pass that is safe to leave out */
+    SPVMILL_FLAG_TRANSFORMING, /* a pass that the user relies on */
+    SPVMILL_FLAG_OPTIMIZER,    /* a setting of the optimiser */
+    SPVMILL_FLAG_VALIDATOR,    /* a setting of the validator, which the optimiser obeys too */
+} spvmill_flag_kind;
+
+typedef struct spvmill_flag {
+    const char *name;  /* with its dashes */
+    const char *value; /* what it takes, such as "N"; in brackets if optional; NULL if nothing */
+    spvmill_flag_kind kind;
+    const char *help;
+} spvmill_flag;
+
+/* Flag number n, counted from 0, or NULL past the last. It is static. */
+const spvmill_flag *spvmill_flag_at(size_t n);
+
+/* Whether any pass or recipe was added, and whether any of them transforms. */
+bool spvmill_options_have_passes(const spvmill_options *options);
+bool spvmill_options_transform(const spvmill_options *options);
+
+/* A text that is the same for two sets of options only if they give the same results and messages
+ * in this build. It lasts until the options change. */
+const char *spvmill_options_key(const spvmill_options *options);
+
+/* Validation and optimisation */
+
+/* SPVMILL_OK, SPVMILL_INVALID or SPVMILL_UNSUPPORTED, with a diagnostic for each error. */
+spvmill_status spvmill_validate(spvmill_context *ctx, const spvmill_options *options,
+                                const uint32_t *words, size_t word_count);
+
+typedef struct spvmill_module {
+    const uint32_t *words;
+    size_t word_count;
+} spvmill_module;
+
+/* Validates a module, runs the passes, and validates the result. With SPVMILL_OK and
+ * SPVMILL_FALLBACK *out is the result; otherwise it is empty. */
+spvmill_status spvmill_optimize(spvmill_context *ctx, const spvmill_options *options,
+                                const uint32_t *words, size_t word_count, spvmill_module *out);
+
+/* What one pass did, over all the times that it ran. */
+typedef struct spvmill_pass_statistics {
+    const char *name; /* static */
+    uint64_t nanoseconds;
+    int64_t instructions_removed; /* negative if it added some */
+    bool changed;
+} spvmill_pass_statistics;
+
+typedef struct spvmill_rule_statistics {
+    const char *name; /* static */
+    uint32_t hits;
+} spvmill_rule_statistics;
+
+/* Instructions are counted from the first OpFunction on, OpLine and OpNoLine aside. The passes'
+ * `instructions_removed` add up to the difference. */
+typedef struct spvmill_statistics {
+    size_t instructions_in, instructions_out;
+    const spvmill_pass_statistics *passes;
+    size_t pass_count;
+    const spvmill_rule_statistics *rules; /* the folding rules that fired */
+    size_t rule_count;
+} spvmill_statistics;
+
+/* Of the last spvmill_optimize; all zero if it gave no result. */
+const spvmill_statistics *spvmill_last_statistics(const spvmill_context *ctx);
+
+/* Has spvmill_optimize call `observer` with the module before each pass, and with a NULL `pass`
+ * after the last. The words last for that call, in which `ctx` must not be used. NULL stops it. */
+typedef void spvmill_observer(void *user, const char *pass, spvmill_module module);
+void spvmill_observe_passes(spvmill_context *ctx, spvmill_observer *observer, void *user);
+
+/* Assembly text */
+
+enum {
+    SPVMILL_AS_PRESERVE_NUMERIC_IDS = 1 << 0,
+};
+
+/* The module gets the newest version of SPIR-V that the options' target environment takes. */
+spvmill_status spvmill_assemble(spvmill_context *ctx, const spvmill_options *options,
+                                const char *text, size_t length, unsigned flags,
+                                spvmill_module *out);
+
+enum {
+    SPVMILL_DIS_RAW_ID = 1 << 0,
+    SPVMILL_DIS_NO_HEADER = 1 << 1,
+    SPVMILL_DIS_NO_INDENT = 1 << 2,
+    SPVMILL_DIS_COLOR = 1 << 3,
+    SPVMILL_DIS_OFFSETS = 1 << 4,
+    SPVMILL_DIS_COMMENT = 1 << 5,
+    SPVMILL_DIS_NESTED_INDENT = 1 << 6,
+    SPVMILL_DIS_REORDER_BLOCKS = 1 << 7,
+    SPVMILL_DIS_UNKNOWN_OPCODES = 1 << 8,
+};
+
+typedef struct spvmill_text {
+    const char *chars; /* with a terminator */
+    size_t length;
+} spvmill_text;
+
+/* The module need not be valid, only decodable. */
+spvmill_status spvmill_disassemble(spvmill_context *ctx, const uint32_t *words, size_t word_count,
+                                   unsigned flags, spvmill_text *out);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

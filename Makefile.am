@@ -9,10 +9,13 @@ AR_FLAGS = cr
 bin_PROGRAMS =
 noinst_PROGRAMS =
 check_PROGRAMS =
+EXTRA_PROGRAMS =
 noinst_LIBRARIES =
+EXTRA_LIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST =
 TESTS =
 
 include lib/local.mk
+include tests/local.mk

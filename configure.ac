@@ -28,6 +28,23 @@ AC_SUBST([SPIRV_INCLUDE], ["$with_spirv_headers/include/spirv/unified1"])
 AS_IF([test ! -f "$SPIRV_INCLUDE/spirv.core.grammar.json"],
   [AC_MSG_ERROR([no SPIRV-Headers in $with_spirv_headers: install the package spirv-headers, or run ./bootstrap])])
 
+dnl SPIRV-Tools is the judge in tests and the peer in benchmarks. The product never links it.
+AC_ARG_WITH([peer],
+  [AS_HELP_STRING([--with-peer=PREFIX], [where SPIRV-Tools 2026.4 is, for tests and benchmarks])],
+  [], [with_peer=no])
+AS_IF([test "$with_peer" != no], [
+  AS_IF([test ! -x "$with_peer/bin/spirv-opt" || test ! -f "$with_peer/include/spirv-tools/libspirv.h"],
+    [AC_MSG_ERROR([no programs and headers of SPIRV-Tools in $with_peer])])
+  AC_SUBST([PEER_BINDIR], ["$with_peer/bin"])
+  AC_SUBST([PEER_CFLAGS], ["-DHAVE_PEER -isystem $with_peer/include"])
+  AC_SUBST([PEER_LIBS],
+    ["-L$with_peer/lib -Wl,-rpath,$with_peer/lib -lSPIRV-Tools-opt -lSPIRV-Tools"])])
+AM_CONDITIONAL([HAVE_PEER], [test "$with_peer" != no])
+
+dnl Only the tool that checks the tests' interpreter against a driver needs Vulkan.
+PKG_CHECK_MODULES([VULKAN], [vulkan], [have_vulkan=yes], [have_vulkan=no])
+AM_CONDITIONAL([HAVE_VULKAN], [test "$have_vulkan" = yes])
+
 AC_ARG_ENABLE([checks],
   [AS_HELP_STRING([--enable-checks], [a debug build: assertions, and the IR checker after each pass])])
 AS_IF([test "$enable_checks" != yes], [AC_SUBST([CHECK_CPPFLAGS], [-DNDEBUG])])

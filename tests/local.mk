@@ -1,0 +1,17 @@
+# Each folder of tests lists its own programs in a local.mk. See doc/testing.md.
+
+TEST_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/%D% -D_XOPEN_SOURCE=700 $(CMOCKA_CFLAGS)
+TEST_LIBS = %D%/libsupport.a libspvmill.a $(CMOCKA_LIBS) -lm
+
+TEST_EXTENSIONS = .sh
+SH_LOG_COMPILER = bash
+
+# SPVMILL_SHARED and SPVMILL_PEER are empty where there is no such folder.
+TEST_VARIABLES = \
+	SPVMILL='$(abs_builddir)/spvmill$(EXEEXT)' \
+	SPVMILL_SOURCE='$(abs_srcdir)' \
+	SPVMILL_SHARED="$${SPVMILL_SHARED-$$(cd '$(abs_srcdir)/../shared' 2>/dev/null && pwd)}" \
+	SPVMILL_PEER='$(PEER_BINDIR)'
+AM_TESTS_ENVIRONMENT = export $(TEST_VARIABLES);
+
+include %D%/support/local.mk

@@ -1,0 +1,9 @@
+# Not a check_ library, so that the tools which are built on request can link it too.
+EXTRA_LIBRARIES += tests/libsupport.a
+CLEANFILES += tests/libsupport.a
+tests_libsupport_a_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_libsupport_a_SOURCES = \
+	%D%/assemble.c \
+	%D%/files.c %D%/files.h \
+	%D%/modules.c %D%/modules.h \
+	%D%/random.h

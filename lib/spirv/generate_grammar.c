@@ -1,6 +1,6 @@
 /* generate_grammar.c: the build step that turns SPIRV-Headers' JSON and opcodes.tsv into C tables.
  *
- * usage: generate-grammar GRAMMAR_FOLDER opcodes.tsv OUT.c OUT.h
+ * usage: generate-grammar GRAMMAR_FOLDER opcodes.tsv newer_names.txt TABLES.c TABLES.h CHECKS.h
  *
  * A row of opcodes.tsv whose name these headers lack is skipped, so one table serves every version.
  */
@@ -12,7 +12,7 @@
 
 #include <jansson.h>
 
-enum { PLAIN_PREFIX = 8, SMALL_ENUMERANTS = 64 };
+enum { PLAIN_PREFIX = 8, SMALL_ENUMERANTS = 64, MAX_CHECKS = 3, FIRST_ABSENT = 0xF000 };
 
 /* The grammar files do not say under which name a module imports them. */
 static const struct {
@@ -53,6 +53,8 @@ struct generator {
     json_t *classes;                /* as a set */
     json_t *operand_names;          /* name -> place */
     json_t *operands, *lists, *ops; /* the rows of three tables, as C text */
+    json_t *terms;                  /* likewise */
+    json_t *checks;                 /* name -> 1 + place */
 };
 
 static _Noreturn void die(const char *what, const char *why)
@@ -125,6 +127,8 @@ static void read_rows(struct generator *g, const char *path)
         json_t *columns = json_array();
         for (const char *column; (column = strtok(NULL, "\t\n"));)
             json_array_append_new(columns, json_string(column));
+        if (json_object_get(g->rows, name))
+            die(name, "has two rows");
         json_object_set_new(g->rows, name, columns);
     }
     fclose(file);
@@ -378,6 +382,11 @@ static const json_t *row_of(const struct generator *g, size_t set, const json_t 
     for (size_t i = 0; !row && i < json_array_size(aliases); i++)
         row = json_object_get(g->rows, json_string_value(json_array_get(aliases, i)));
     json_decref(name);
+    if (row)
+        return row;
+    name = json_sprintf("%s.*", sets[set].tag);
+    row = json_object_get(g->rows, json_string_value(name));
+    json_decref(name);
     return row;
 }
 
@@ -397,6 +406,94 @@ static json_t *traits_of(const json_t *row)
     return json_sprintf("%.*s0", length, traits);
 }
 
+/* Copies a column of a row, for strtok. "-" is empty. */
+static char *column_of(const json_t *row, size_t column, char copy[static 512])
+{
+    const char *text = json_string_value(json_array_get(row, column));
+
+    snprintf(copy, 512, "%s", text && strcmp(text, "-") != 0 ? text : "");
+    return copy;
+}
+
+struct term {
+    char classes[256], flags[256];
+    unsigned long counts, widths, other;
+};
+
+static void add_constant(char list[static 256], const char *prefix, const char *word)
+{
+    size_t length = strlen(list);
+
+    snprintf(list + length, 256 - length, "%s%s | ", prefix, word);
+    for (char *c = list + length; *c; c++)
+        *c = (char)toupper((unsigned char)*c);
+}
+
+static void add_atom(struct term *term, const char *atom)
+{
+    static const char *const relations[][2] = {
+        {"=c", "is_component"}, {"=", "same_type"},       {"w=", "same_width"},
+        {"n=", "same_count"},   {"c=", "same_component"},
+    };
+
+    for (size_t i = 0; i < sizeof relations / sizeof relations[0]; i++) {
+        size_t length = strlen(relations[i][0]);
+
+        if (strncmp(atom, relations[i][0], length) == 0) {
+            add_constant(term->flags, "term_", relations[i][1]);
+            term->other = strtoul(atom + length, NULL, 10); /* "R" is 0 */
+            return;
+        }
+    }
+    if (atom[0] == 'w' && isdigit((unsigned char)atom[1]))
+        term->widths |= strtoul(atom + 1, NULL, 10) / 8;
+    else if (atom[0] == 'n' && isdigit((unsigned char)atom[1]))
+        term->counts |= 1UL << strtoul(atom + 1, NULL, 10);
+    else if (strcmp(atom, "unsigned") == 0 || strcmp(atom, "const") == 0 ||
+             strcmp(atom, "ptr") == 0)
+        add_constant(term->flags, "term_", atom);
+    else if (strcmp(atom, "-") != 0)
+        add_constant(term->classes, "type_", atom);
+}
+
+static void add_term(struct generator *g, const char *text)
+{
+    struct term term = {0};
+
+    while (*text) {
+        int length = (int)strcspn(text, ",");
+        char atom[64];
+
+        snprintf(atom, sizeof atom, "%.*s", length, text);
+        add_atom(&term, atom);
+        text += length + (text[length] == ',');
+    }
+    json_array_append_new(g->terms, json_sprintf("{%s0, %lu, %lu, %s0, %lu}", term.classes,
+                                                 term.counts, term.widths, term.flags, term.other));
+}
+
+/* The fields terms, term_count and checks as C text. */
+static json_t *rules_of(struct generator *g, const json_t *row)
+{
+    size_t first_term = json_array_size(g->terms);
+    unsigned long checks[MAX_CHECKS] = {0};
+    size_t check_count = 0;
+    char copy[512];
+
+    for (char *term = strtok(column_of(row, 1, copy), " "); term; term = strtok(NULL, " "))
+        add_term(g, term);
+    for (char *name = strtok(column_of(row, 2, copy), " "); name; name = strtok(NULL, " ")) {
+        if (!json_object_get(g->checks, name))
+            json_object_set_new(g->checks, name,
+                                json_integer((json_int_t)json_object_size(g->checks) + 1));
+        if (check_count == MAX_CHECKS || value_of(g->checks, name) > 0xFF)
+            die(name, "is one check too many");
+        checks[check_count++] = value_of(g->checks, name);
+    }
+    return json_sprintf("%zu, %zu, {%lu, %lu, %lu}", first_term,
+                        json_array_size(g->terms) - first_term, checks[0], checks[1], checks[2]);
+}
+
 static bool has_operand(const json_t *operands, const char *kind)
 {
     return strcmp(string_at(json_array_get(operands, 0), "kind"), kind) == 0 ||
@@ -409,6 +506,7 @@ static void add_op(struct generator *g, size_t set, const json_t *op)
     json_t *plain = plain_form(g, set, operands);
     json_t *traits = traits_of(row_of(g, set, op));
     json_t *needs = requirement_of(g, op);
+    json_t *rules = rules_of(g, row_of(g, set, op));
     const char *op_class = set ? "Extended" : string_at(op, "class");
 
     if (!json_object_get(g->classes, op_class))
@@ -416,11 +514,12 @@ static void add_op(struct generator *g, size_t set, const json_t *op)
                             json_integer((json_int_t)json_object_size(g->classes)));
     json_array_append_new(
         g->ops,
-        json_sprintf("{%s, %lu, %zu, %s, %lu, %d, %d, %s, \"%s\"}", json_string_value(plain),
+        json_sprintf("{%s, %lu, %zu, %s, %lu, %d, %d, %s, %s, \"%s\"}", json_string_value(plain),
                      value_of(op, "opcode"), add_operands(g, set, operands),
                      json_string_value(traits), value_of(g->classes, op_class),
                      has_operand(operands, "IdResultType"), has_operand(operands, "IdResult"),
-                     json_string_value(needs), string_at(op, "opname")));
+                     json_string_value(needs), json_string_value(rules), string_at(op, "opname")));
+    json_decref(rules);
     json_decref(plain);
     json_decref(traits);
     json_decref(needs);
@@ -536,10 +635,84 @@ static FILE *create(const char *path)
     return file;
 }
 
+/* Notes the names that spirv.h and grammar_tables.h declare. */
+static json_t *declared_names(const struct generator *g, const char *folder)
+{
+    json_t *path = json_sprintf("%s/spirv.h", folder);
+    FILE *file = fopen(json_string_value(path), "r");
+    json_t *names = json_object();
+    const char *extension;
+    json_t *value;
+    char word[256];
+
+    if (!file)
+        die(json_string_value(path), "cannot be read");
+    while (fscanf(file, "%255s", word) == 1)
+        json_object_set_new(names, word, json_true());
+    json_object_foreach(g->extensions, extension, value)
+    {
+        snprintf(word, sizeof word, "EXT_%s", extension);
+        json_object_set(names, word, value);
+    }
+    fclose(file);
+    json_decref(path);
+    return names;
+}
+
+static void define_if_absent(struct generator *g, json_t *declared, const char *name, int *next)
+{
+    size_t length = strlen(name);
+    bool is_mask = length > 4 && strcmp(name + length - 4, "Mask") == 0;
+
+    if (json_object_get(declared, name))
+        return;
+    json_object_set_new(declared, name, json_true());
+    fprintf(g->header, "#define %s %d\n", name, is_mask ? 0 : (*next)++);
+}
+
+static void print_absent_names(struct generator *g, const char *folder, const char *path)
+{
+    json_t *declared = declared_names(g, folder);
+    FILE *file = fopen(path, "r");
+    int next = FIRST_ABSENT;
+    const char *name;
+    json_t *row;
+    char line[256];
+
+    if (!file)
+        die(path, "cannot be read");
+    json_object_foreach(g->rows, name, row)
+    {
+        snprintf(line, sizeof line, "Spv%s", name);
+        if (strncmp(name, "Op", 2) == 0)
+            define_if_absent(g, declared, line, &next);
+    }
+    while (fgets(line, sizeof line, file))
+        if (line[0] != '#' && (name = strtok(line, "\n")))
+            define_if_absent(g, declared, name, &next);
+    fclose(file);
+    json_decref(declared);
+}
+
+static void print_checks(const struct generator *g, const char *path)
+{
+    FILE *file = create(path);
+    const char *name;
+    json_t *place;
+
+    fputs("#define GRAMMAR_CHECKS(X)", file);
+    json_object_foreach(g->checks, name, place)
+    {
+        fprintf(file, " \\\n    X(%s)", name);
+    }
+    if (fputc('\n', file) == EOF || fclose(file) != 0)
+        die(path, "cannot be written");
+}
+
 int main(int argc, char **argv)
 {
-    if (argc != 5)
-        die("usage", "generate-grammar GRAMMAR_FOLDER opcodes.tsv OUT.c OUT.h");
+    if (argc != 7)
+        die("usage", "generate-grammar GRAMMAR_FOLDER TSV NAMES TABLES.c TABLES.h CHECKS.h");
 
     /* Static, so that what it holds is still reachable at exit. */
     static struct generator g;
@@ -551,6 +724,8 @@ int main(int argc, char **argv)
         .operand_names = json_object(),
         .operands = json_pack("[s]", "{KIND_NONE, ONE, 0}"),
         .lists = json_array(),
+        .terms = json_pack("[s]", "{0}"),
+        .checks = json_object(),
         .ops = json_pack("[s]", "{.plain_min = 1, .traits = OP_UNKNOWN}"),
     };
     read_grammars(&g, argv[1]);
@@ -559,18 +734,21 @@ int main(int argc, char **argv)
     g.capabilities = names_of(json_object_get(json_object_get(g.kinds, "Capability"), "enumerants"),
                               "enumerant", "value");
 
-    g.source = create(argv[3]);
-    g.header = create(argv[4]);
+    g.source = create(argv[4]);
+    g.header = create(argv[5]);
     fputs("#include \"spirv/grammar.h\"\n", g.source);
     print_kinds(&g);
     print_sets(&g);
     print_extensions(&g);
     print_operand_names(&g);
     print_limits(&g);
+    print_absent_names(&g, argv[1], argv[3]);
+    print_checks(&g, argv[6]);
+    print_rows(&g, "const struct signature_term grammar_terms[]", g.terms);
     print_rows(&g, "const struct grammar_op grammar_ops[]", g.ops);
     print_rows(&g, "const struct grammar_operand grammar_operands[]", g.operands);
     print_rows(&g, "const uint16_t grammar_lists[]", g.lists);
     if (fclose(g.source) != 0 || fclose(g.header) != 0)
-        die(argv[3], "cannot be written");
+        die(argv[4], "cannot be written");
     return 0;
 }

@@ -2,7 +2,8 @@
  *
  * The tables are generated. grammar_tables.h adds `enum operand_kind` (KIND_IdRef, ...),
  * `enum extension` (EXT_SPV_KHR_...), `enum op_class` (CLASS_Image, ...), and a macro
- * HAVE_SPV_KHR_... for each extension that these headers know.
+ * HAVE_SPV_KHR_... for each extension that these headers know. It also defines each opcode of
+ * opcodes.tsv and each name of newer_names.txt that they lack, as a value that nothing has.
  */
 #ifndef SPVMILL_SPIRV_GRAMMAR_H
 #define SPVMILL_SPIRV_GRAMMAR_H
@@ -15,6 +16,7 @@
 #include <spirv.h>
 
 #include "grammar_tables.h"
+#include "spirv/signature.h"
 
 #define SPIRV_VERSION(minor) (0x10000u | (uint32_t)(minor) << 8)
 
@@ -60,7 +62,7 @@ enum op_trait {
     OP_UNKNOWN = OP_READS | OP_WRITES | OP_GUARDED | OP_CONVERGENT,
 };
 
-enum { PLAIN_PREFIX = 8 };
+enum { PLAIN_PREFIX = 8, MAX_CHECKS = 3 };
 
 /* A core or extended instruction. */
 struct grammar_op {
@@ -74,6 +76,10 @@ struct grammar_op {
     uint8_t op_class;
     bool has_type, has_result;
     struct requirement needs;
+    uint16_t
+        terms; /* its signature, in grammar_terms: the result if it has a type, then operands */
+    uint8_t term_count;
+    uint8_t checks[MAX_CHECKS]; /* 1 + a place in GRAMMAR_CHECKS, or 0 */
     const char *name;
 };
 
@@ -124,6 +130,7 @@ extern const struct grammar_op grammar_ops[];
 extern const struct grammar_operand grammar_operands[];
 extern const char *const grammar_operand_names[];
 extern const uint16_t grammar_lists[];
+extern const struct signature_term grammar_terms[];
 extern const struct grammar_kind grammar_kinds[KIND_COUNT];
 extern const struct grammar_set grammar_sets[SET_COUNT];
 extern const uint16_t grammar_by_opcode[OPCODE_LIMIT];

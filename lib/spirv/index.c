@@ -272,7 +272,7 @@ static enum index_fault_kind read_header(struct index *ix, struct arena *arena, 
 
 bool index_build(struct index *ix, struct arena *arena, const uint32_t *words, size_t word_count)
 {
-    *ix = (struct index){.words = words, .inst_count = 1};
+    *ix = (struct index){.words = words, .input_word_count = word_count, .inst_count = 1};
     struct index_fault ending = {.what = read_header(ix, arena, word_count)};
 
     if (!ending.what)

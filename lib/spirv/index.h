@@ -52,7 +52,8 @@ struct index_fault {
 
 struct index {
     const uint32_t *words; /* in the host's byte order */
-    uint32_t word_count;
+    uint32_t word_count;   /* 0 if the header is at fault */
+    size_t input_word_count;
     uint32_t version, bound;
     bool swapped; /* the input had the other byte order, and `words` is a copy */
 

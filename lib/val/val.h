@@ -70,4 +70,11 @@ void val_module(struct arena *scratch, const struct index *ix, const struct val_
 /* The stable id of a rule number. */
 const char *val_rule_id(uint32_t rule);
 
+struct val_rule_text {
+    const char *id, *vuid, *description; /* `vuid` may be empty */
+};
+
+/* NULL past the last rule. */
+const struct val_rule_text *val_rule_text(uint32_t rule);
+
 #endif

@@ -1,0 +1,189 @@
+/* call_graph.c: each entry point's call tree, and the checks that depend on who calls.
+ *
+ * Costs the size of each entry point's own tree.
+ */
+#include "val/phases.h"
+
+static const uint32_t execution_models[] = {
+    SpvExecutionModelVertex,
+    SpvExecutionModelTessellationControl,
+    SpvExecutionModelTessellationEvaluation,
+    SpvExecutionModelGeometry,
+    SpvExecutionModelFragment,
+    SpvExecutionModelGLCompute,
+    SpvExecutionModelKernel,
+    SpvExecutionModelTaskNV,
+    SpvExecutionModelMeshNV,
+    SpvExecutionModelRayGenerationKHR,
+    SpvExecutionModelIntersectionKHR,
+    SpvExecutionModelAnyHitKHR,
+    SpvExecutionModelClosestHitKHR,
+    SpvExecutionModelMissKHR,
+    SpvExecutionModelCallableKHR,
+    SpvExecutionModelTaskEXT,
+    SpvExecutionModelMeshEXT,
+};
+
+uint32_t val_model_bit(uint32_t execution_model)
+{
+    uint32_t bit = 0;
+
+    while (bit < COUNT_OF(execution_models) && execution_models[bit] != execution_model)
+        bit++;
+    return 1u << bit;
+}
+
+const char *val_model_names(struct val *v, uint32_t models)
+{
+    struct text names = {.arena = v->arena};
+
+    for (uint32_t bit = 0; bit < COUNT_OF(execution_models); bit++)
+        if (models >> bit & 1)
+            text_printf(&names, "%s%s",
+                        !names.chars.count  ? ""
+                        : models >> bit > 1 ? ", "
+                                            : " or ",
+                        grammar_enumerant_name(KIND_ExecutionModel, execution_models[bit]));
+    return text_string(&names);
+}
+
+/* 1 + the place of the function that has this id, or 0. */
+static uint32_t function_of(const struct val *v, uint32_t id)
+{
+    uint32_t def = val_def(v, id);
+
+    return val_opcode(v, def) == SpvOpFunction ? v->facts[def].function : 0;
+}
+
+/* The marks hold the number of the entry point that last reached something. */
+struct tree_walk {
+    uint32_t mark;
+    uint32_t *function_marks, *global_marks;
+    uint32_t *next_call; /* by function: VAL_NONE once it is finished */
+    u32vec stack;
+};
+
+static void enter(struct val *v, struct tree_walk *walk, struct val_entry *entry, uint32_t place)
+{
+    struct val_function *function = &v->functions[place];
+
+    walk->function_marks[place] = walk->mark;
+    walk->next_call[place] = 0;
+    function->models |= entry->model;
+    u32vec_push(v->arena, &walk->stack, place);
+    u32vec_push(v->arena, &entry->functions, place);
+    for (uint32_t i = 0; i < function->globals.count; i++) {
+        struct val_use use = function->globals.at[i];
+
+        if (walk->global_marks[use.variable] != walk->mark)
+            VEC_PUSH(v->arena, &entry->globals, use);
+        walk->global_marks[use.variable] = walk->mark;
+    }
+}
+
+static void walk_tree(struct val *v, struct tree_walk *walk, struct val_entry *entry, uint32_t root)
+{
+    walk->mark++;
+    enter(v, walk, entry, root);
+    while (walk->stack.count) {
+        uint32_t place = VEC_LAST(&walk->stack);
+        const u32vec *calls = &v->functions[place].calls;
+
+        if (walk->next_call[place] == calls->count) {
+            walk->next_call[place] = VAL_NONE;
+            walk->stack.count--;
+            continue;
+        }
+        uint32_t callee = function_of(v, val_word(v, calls->at[walk->next_call[place]++], 3));
+        if (callee && walk->function_marks[callee - 1] != walk->mark)
+            enter(v, walk, entry, callee - 1);
+        else if (callee && walk->next_call[callee - 1] != VAL_NONE)
+            entry->recursive = true;
+    }
+}
+
+static void add_entry(struct val *v, struct tree_walk *walk, uint32_t inst)
+{
+    uint32_t model_word = val_opcode(v, inst) == SpvOpEntryPoint ? 1 : 2;
+    struct val_entry entry = {
+        .inst = inst,
+        .model = val_model_bit(val_word(v, inst, model_word)),
+        .id = val_word(v, inst, model_word + 1),
+        .interface =
+            model_word + 3 + (uint32_t)strlen(index_string(v->ix, inst, model_word + 2)) / 4,
+    };
+
+    if (function_of(v, entry.id))
+        walk_tree(v, walk, &entry, function_of(v, entry.id) - 1);
+    VEC_PUSH(v->arena, &v->entries, entry);
+}
+
+void val_collect_entries(struct val *v)
+{
+    const struct index *ix = v->ix;
+    struct tree_walk walk = {
+        .function_marks = ARENA_ZERO(v->arena, uint32_t, ix->functions.count),
+        .global_marks = ARENA_ZERO(v->arena, uint32_t, ix->first_code),
+        .next_call = ARENA_NEW(v->arena, uint32_t, ix->functions.count),
+    };
+
+    for (uint32_t place = 0; place < ix->functions.count; place++) {
+        VEC_EACH (call, &v->functions[place].calls) {
+            uint32_t callee = function_of(v, val_word(v, call, 3));
+
+            if (callee)
+                v->functions[callee - 1].called = true;
+        }
+    }
+    for (uint32_t inst = 1; inst < ix->first_code && !v->facts[inst].as_type; inst++)
+        if (val_opcode(v, inst) == SpvOpEntryPoint ||
+            val_opcode(v, inst) == SpvOpConditionalEntryPointINTEL)
+            add_entry(v, &walk, inst);
+    VEC_EACH (inst, &v->modes) {
+        uint32_t *first = map_put(v->arena, &v->mode_by_function,
+                                  map_key(val_word(v, inst, 1), val_word(v, inst, 2)));
+
+        if (!*first)
+            *first = inst;
+    }
+}
+
+bool val_require_models(struct val *v, enum val_rule rule, uint32_t inst, uint32_t models,
+                        const char *what)
+{
+    uint32_t wrong = val_models_at(v, inst) & ~models;
+
+    return !wrong ||
+           val_error(v, rule, inst, "%s is only for %s, but is reached from a %s entry point",
+                     what ? what : val_op_name(v, inst), val_model_names(v, models),
+                     val_model_names(v, wrong));
+}
+
+void val_defer(struct val *v, uint32_t inst, val_entry_check *check, uint32_t key)
+{
+    if (!val_models_at(v, inst))
+        return;
+    uint32_t place = v->facts[inst].function - 1;
+    struct val_function *function = &v->functions[place];
+    uint32_t *last = map_put(v->arena, &v->deferred_by_key, map_key(place, key));
+
+    for (uint32_t at = *last; at; at = function->deferred.at[at - 1].previous)
+        if (function->deferred.at[at - 1].check == check)
+            return;
+    VEC_PUSH(v->arena, &function->deferred, (struct val_deferred){check, inst, *last});
+    *last = function->deferred.count;
+}
+
+void val_run_deferred(struct val *v)
+{
+    for (uint32_t e = 0; e < v->entries.count; e++) {
+        const struct val_entry *entry = &v->entries.at[e];
+
+        VEC_EACH (place, &entry->functions) {
+            const struct val_function *function = &v->functions[place];
+
+            for (uint32_t i = 0; i < function->deferred.count; i++)
+                function->deferred.at[i].check(v, function->deferred.at[i].inst, entry);
+        }
+    }
+}

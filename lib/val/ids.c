@@ -1,0 +1,221 @@
+/* ids.c: each id is defined once, before its uses and where they can see it.
+ *
+ * This is the validator's only walk over every operand, so it also notes what later phases need:
+ * the types, the calls, the globals that each function names, and the uses that cross blocks.
+ */
+#include <DebugInfo.h>
+
+#include "val/phases.h"
+
+static bool ext_inst_may_refer_forward(const struct val *v, uint32_t inst, uint32_t def)
+{
+    enum ext_set set = index_ext_set(v->ix, val_word(v, inst, 3));
+
+    if (set != SET_DEBUG && set != SET_OPENCL_DEBUG)
+        return false;
+    return val_word(v, inst, 4) == DebugInfoDebugTypeComposite ||
+           (val_word(v, inst, 4) == DebugInfoDebugFunction && val_opcode(v, def) == SpvOpFunction);
+}
+
+static bool may_refer_forward(const struct val *v, uint32_t inst, uint32_t word, uint32_t def)
+{
+    const struct grammar_op *op = grammar_op(val_opcode(v, inst));
+
+    switch (val_opcode(v, inst)) {
+    case SpvOpName:
+    case SpvOpMemberName:
+    case SpvOpTypeForwardPointer:
+    case SpvOpPhi:
+    case SpvOpExtInstWithForwardRefsKHR:
+    case SpvOpConditionalCapabilityINTEL:
+    case SpvOpConditionalExtensionINTEL:
+    case SpvOpConditionalEntryPointINTEL:
+    case SpvOpGraphEntryPointARM:
+        return true;
+    case SpvOpGroupDecorate:
+    case SpvOpGroupMemberDecorate:
+        return word > 1;
+    case SpvOpExtInst:
+        return ext_inst_may_refer_forward(v, inst, def);
+    default:
+        if (op->traits & OP_TYPE)
+            return def != inst && map_get(&v->forward_pointers, val_id(v, def));
+        return op->op_class == CLASS_Annotation || op->op_class == CLASS_Mode_Setting ||
+               val_opcode(v, def) == SpvOpFunction || val_opcode(v, def) == SpvOpLabel;
+    }
+}
+
+/* Reports an undefined id only at its first use. */
+static void check_forward_use(struct val *v, uint32_t inst, uint32_t word, uint32_t def,
+                              struct map *undefined)
+{
+    uint32_t id = val_word(v, inst, word);
+
+    if (!def && !(*map_put(v->arena, undefined, id))++)
+        val_error(v, VAL_ID_UNDEFINED, inst, "%s is never defined", val_name(v, id));
+    else if (def && !may_refer_forward(v, inst, word, def))
+        val_error(v, VAL_ID_FORWARD, inst, "%s is used before it is defined", val_name(v, id));
+}
+
+/* A use of something that is defined in a function, from outside its block. */
+static void check_far_use(struct val *v, uint32_t inst, uint32_t def)
+{
+    const struct val_fact *user = &v->facts[inst];
+    const struct val_fact *used = &v->facts[def];
+    uint32_t opcode = val_opcode(v, def);
+
+    if (opcode == SpvOpFunction || (!user->function && inst < def))
+        return;
+    if (user->function != used->function) {
+        val_error(v, VAL_ID_SCOPE, inst, "%s belongs to another function",
+                  val_name(v, val_id(v, def)));
+    } else if (used->block && user->block && opcode != SpvOpLabel &&
+               used->block - 1 != v->ix->functions.at[used->function - 1].first_block &&
+               val_opcode(v, inst) != SpvOpPhi) {
+        u32vec_push(v->arena, &v->far_uses, inst);
+        u32vec_push(v->arena, &v->far_uses, def);
+    }
+}
+
+struct walk {
+    struct map undefined;
+    uint32_t *last_function; /* by global instruction: the last function that named it */
+};
+
+static inline void check_operands(struct val *v, struct walk *walk, uint32_t inst, uint32_t first)
+{
+    const struct index *ix = v->ix;
+    const uint32_t *words = index_words(ix, inst);
+    const uint8_t *kinds = index_kinds(ix, inst);
+    struct val_fact *fact = &v->facts[inst];
+    uint32_t sorts = 0;
+
+    for (uint32_t word = first, end = ix->insts[inst].word_count; word < end; word++) {
+        if (!kind_is_id(kinds[word])) {
+            if (kinds[word] != KIND_MORE && grammar_kinds[kinds[word]].enumerant_count)
+                sorts |= SORT_ENUMERANT;
+            continue;
+        }
+        uint32_t def = index_def(ix, words[word]);
+        const struct val_fact *used = &v->facts[def];
+
+        if (def - 1 >= inst - 1) {
+            check_forward_use(v, inst, word, def, &walk->undefined);
+            sorts |= val_opcode(v, inst) == SpvOpPhi ? 0 : SORT_NOT_VALUE;
+        }
+        sorts |= used->sort;
+        if (used->function) {
+            if (used->block != fact->block || !used->block)
+                check_far_use(v, inst, def);
+        } else if (fact->function && val_is_variable(v, def) &&
+                   walk->last_function[def] != fact->function) {
+            walk->last_function[def] = fact->function;
+            VEC_PUSH(v->arena, &v->functions[fact->function - 1].globals,
+                     (struct val_use){def, inst});
+        }
+    }
+    fact->operand_sorts = (uint8_t)sorts;
+}
+
+static inline void resolve_result_type(struct val *v, struct walk *walk, uint32_t inst)
+{
+    uint32_t id = v->ix->insts[inst].type;
+    uint32_t def = val_def(v, id);
+    struct val_fact *fact = &v->facts[inst];
+    const struct val_type *type = &v->types[v->facts[def].as_type];
+
+    fact->value_type = v->facts[def].as_type;
+    if (!def)
+        check_forward_use(v, inst, 1, def, &walk->undefined);
+    else if (!type->is && !(grammar_op(val_opcode(v, def))->traits & OP_TYPE))
+        val_error(v, VAL_ID_NOT_TYPE, inst, "the Result Type %s is not a type", val_name(v, id));
+    else if (!type->is)
+        val_error(v, VAL_ID_FORWARD, inst, "%s is used before it is defined", val_name(v, id));
+    else if (type->is & TYPE_FUNCTION)
+        val_error(v, VAL_ID_NOT_TYPE, inst, "no result can have the function type %s",
+                  val_name(v, id));
+
+    if (type->is & TYPE_VOID || val_opcode(v, inst) == SpvOpFunction)
+        fact->sort = SORT_NOT_VALUE;
+    else if (val_is_logical_pointer(v, type))
+        fact->sort = SORT_LOGICAL_POINTER;
+    else if (val_is_storage_only(v, type))
+        fact->sort = SORT_STORAGE_ONLY;
+    else if (val_opcode(v, inst) == SpvOpSampledImage)
+        fact->sort = SORT_SAMPLED_IMAGE;
+}
+
+static void note_declaration(struct val *v, uint32_t inst, const struct grammar_op *op)
+{
+    if (op->traits & OP_TYPE)
+        val_add_type(v, inst);
+    else if (val_is_variable(v, inst))
+        u32vec_push(v->arena, &v->variables, inst);
+    else if (val_opcode(v, inst) == SpvOpTypeForwardPointer)
+        *map_put(v->arena, &v->forward_pointers, val_word(v, inst, 1)) = inst;
+}
+
+void val_ids(struct val *v)
+{
+    const struct index *ix = v->ix;
+    struct walk walk = {.last_function = ARENA_ZERO(v->arena, uint32_t, ix->first_code)};
+
+    VEC_EACH (inst, &ix->redefinitions)
+        val_error(v, VAL_ID_REDEFINED, inst, "%s is already defined", val_name(v, val_id(v, inst)));
+    v->types = ARENA_NEW(v->arena, struct val_type, v->type_count);
+    v->types[0] = (struct val_type){.storage = VAL_NONE};
+    v->type_count = 1;
+    for (uint32_t inst = 1; inst < ix->inst_count; inst++) {
+        const struct index_inst *at = &ix->insts[inst];
+        const struct grammar_op *op = grammar_op(at->opcode);
+
+        if (op->has_result && at->id - 1 >= max_u32(ix->bound, 1) - 1)
+            val_error(v, VAL_ID_BOUND, inst, "id %u is not between 0 and the bound, %u", at->id,
+                      ix->bound);
+        check_operands(v, &walk, inst, 1u + op->has_type + op->has_result);
+        if (op->has_type)
+            resolve_result_type(v, &walk, inst);
+        else
+            v->facts[inst].sort = SORT_NOT_VALUE;
+        if (inst < ix->first_code)
+            note_declaration(v, inst, op);
+        else if (at->opcode == SpvOpFunctionCall)
+            u32vec_push(v->arena, &v->functions[v->facts[inst].function - 1].calls, inst);
+    }
+}
+
+/* Counts each use if there is no list yet, and else files it. */
+static void sweep_users(struct val *v)
+{
+    const struct index *ix = v->ix;
+
+    for (uint32_t inst = ix->inst_count - 1; inst > 0; inst--) {
+        for (uint32_t word = 1; word < val_word_count(v, inst); word++) {
+            uint32_t kind = index_kinds(ix, inst)[word];
+
+            if (!kind_is_id(kind) || kind == KIND_IdResult)
+                continue;
+            uint32_t *start = &v->user_start[val_def(v, val_word(v, inst, word))];
+            if (v->users)
+                v->users[--*start] = inst;
+            else
+                ++*start;
+        }
+    }
+}
+
+const uint32_t *val_users(struct val *v, uint32_t inst, uint32_t *count)
+{
+    if (!v->users) {
+        uint32_t inst_count = v->ix->inst_count;
+
+        v->user_start = ARENA_ZERO(v->arena, uint32_t, inst_count + 1);
+        sweep_users(v);
+        for (uint32_t i = 0; i < inst_count; i++)
+            v->user_start[i + 1] += v->user_start[i];
+        v->users = ARENA_NEW(v->arena, uint32_t, v->user_start[inst_count]);
+        sweep_users(v);
+    }
+    *count = v->user_start[inst + 1] - v->user_start[inst];
+    return v->users + v->user_start[inst];
+}

@@ -145,6 +145,8 @@ void spvmill_observe_passes(spvmill_context *ctx, spvmill_observer *observer, vo
 
 enum {
     SPVMILL_AS_PRESERVE_NUMERIC_IDS = 1 << 0,
+    /* A comment "; Version: 1.N" at the top of the text overrides the target environment. */
+    SPVMILL_AS_VERSION_FROM_TEXT = 1 << 1,
 };
 
 /* The module gets the newest version of SPIR-V that the options' target environment takes. */

@@ -1,5 +1,9 @@
 libspvmill_a_SOURCES += \
+	%D%/as.c %D%/as.h %D%/as_tokens.c %D%/as_tokens.h \
 	%D%/diagnostic.c %D%/diagnostic.h \
+	%D%/dis.c %D%/dis.h %D%/dis_blocks.c %D%/dis_instruction.c %D%/dis_names.c \
+	%D%/literal.c %D%/literal.h \
+	%D%/symbols.c %D%/symbols.h \
 	%D%/env.c %D%/env.h \
 	%D%/grammar.c %D%/grammar.h \
 	%D%/index.c %D%/index.h \
@@ -23,3 +27,16 @@ generated/grammar_tables.c: generate-grammar$(EXEEXT) $(srcdir)/%D%/opcodes.tsv 
 BUILT_SOURCES += generated/grammar_tables.h generated/grammar_checks.h
 CLEANFILES += generated/grammar_*
 EXTRA_DIST += %D%/opcodes.tsv %D%/newer_names.txt
+BUILT_SOURCES += generated/grammar_tables.h
+CLEANFILES += generated/grammar_tables.c generated/grammar_tables.h
+EXTRA_DIST += %D%/opcodes.tsv
+
+# The tools that the registry lists, as array initialisers, for the disassembler's header.
+generated/generators.inc: $(SPIRV_INCLUDE)/../spir-v.xml
+	$(AM_V_GEN)$(MKDIR_P) generated && sed -n \
+		-e 's/^ *<id value="\([0-9]*\)" *vendor="\([^"]*\)" *tool="\([^"]*\)".*/[\1] = "\2 \3",/p' \
+		-e 's/^ *<id value="\([0-9]*\)" *vendor="\([^"]*\)".*/[\1] = "\2",/p' \
+		$(SPIRV_INCLUDE)/../spir-v.xml >$@
+
+BUILT_SOURCES += generated/generators.inc
+CLEANFILES += generated/generators.inc

@@ -1,6 +1,6 @@
 # Each folder of tests lists its own programs in a local.mk. See doc/testing.md.
 
-TEST_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/%D% -D_XOPEN_SOURCE=700 $(CMOCKA_CFLAGS)
+TEST_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/%D% -D_GNU_SOURCE $(CMOCKA_CFLAGS)
 TEST_LIBS = %D%/libsupport.a libspvmill.a $(CMOCKA_LIBS) -lm
 
 TEST_EXTENSIONS = .sh

@@ -1,9 +1,13 @@
 # Not a check_ library, so that the tools which are built on request can link it too.
 EXTRA_LIBRARIES += tests/libsupport.a
 CLEANFILES += tests/libsupport.a
-tests_libsupport_a_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_libsupport_a_CPPFLAGS = $(TEST_CPPFLAGS) $(PEER_CFLAGS)
 tests_libsupport_a_SOURCES = \
 	%D%/assemble.c \
 	%D%/files.c %D%/files.h \
+	%D%/isolate.c %D%/isolate.h \
 	%D%/modules.c %D%/modules.h \
 	%D%/random.h
+if HAVE_PEER
+tests_libsupport_a_SOURCES += %D%/peer.c %D%/peer.h
+endif

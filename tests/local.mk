@@ -15,3 +15,4 @@ TEST_VARIABLES = \
 AM_TESTS_ENVIRONMENT = export $(TEST_VARIABLES);
 
 include %D%/support/local.mk
+include %D%/verdicts/local.mk

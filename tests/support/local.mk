@@ -7,6 +7,7 @@ tests_libsupport_a_SOURCES = \
 	%D%/files.c %D%/files.h \
 	%D%/isolate.c %D%/isolate.h \
 	%D%/modules.c %D%/modules.h \
+	%D%/mutate.c %D%/mutate.h \
 	%D%/random.h
 if HAVE_PEER
 tests_libsupport_a_SOURCES += %D%/peer.c %D%/peer.h

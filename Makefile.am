@@ -2,7 +2,7 @@
 
 AM_CPPFLAGS = -I$(srcdir)/lib -I$(srcdir) -Igenerated -isystem $(SPIRV_INCLUDE) $(CHECK_CPPFLAGS)
 # Constant folding needs every float operation rounded as it is written.
-AM_CFLAGS = -std=c11 -ffp-contract=off -Wall -Wextra -Wconversion -Wshadow
+AM_CFLAGS = -std=c11 -ffp-contract=off -Wall -Wextra -Wconversion -Wshadow $(WERROR)
 ARFLAGS = cr
 AR_FLAGS = cr
 
@@ -14,7 +14,7 @@ noinst_LIBRARIES =
 EXTRA_LIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST =
+EXTRA_DIST = README.md bootstrap doc
 TESTS =
 
 include lib/local.mk

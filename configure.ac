@@ -36,9 +36,9 @@ AS_IF([test "$with_peer" != no], [
   AS_IF([test ! -x "$with_peer/bin/spirv-opt" || test ! -f "$with_peer/include/spirv-tools/libspirv.h"],
     [AC_MSG_ERROR([no programs and headers of SPIRV-Tools in $with_peer])])
   AC_SUBST([PEER_BINDIR], ["$with_peer/bin"])
-  AC_SUBST([PEER_CFLAGS], ["-DHAVE_PEER -isystem $with_peer/include"])
+  AC_SUBST([PEER_CFLAGS], ["-DHAVE_PEER -isystem '$with_peer/include'"])
   AC_SUBST([PEER_LIBS],
-    ["-L$with_peer/lib -Wl,-rpath,$with_peer/lib -lSPIRV-Tools-opt -lSPIRV-Tools"])])
+    ["-L'$with_peer/lib' -Wl,-rpath,'$with_peer/lib' -lSPIRV-Tools-opt -lSPIRV-Tools"])])
 AM_CONDITIONAL([HAVE_PEER], [test "$with_peer" != no])
 
 dnl Only the tool that checks the tests' interpreter against a driver needs Vulkan.

@@ -14,5 +14,18 @@ TEST_VARIABLES = \
 	SPVMILL_PEER='$(PEER_BINDIR)'
 AM_TESTS_ENVIRONMENT = export $(TEST_VARIABLES);
 
+# Every program, those that are built on request too.
+programs: $(BUILT_SOURCES)
+	$(MAKE) $(AM_MAKEFLAGS) all $(check_PROGRAMS) $(EXTRA_PROGRAMS)
+CLEANFILES += $(EXTRA_PROGRAMS)
+
+# clang-tidy on every C file of this build, or on one: make tidy/lib/context.c
+tidy: $(addprefix tidy/,$(sort $(filter-out generated/%,$(filter %.c,$(SOURCES)))))
+tidy/%.c: $(BUILT_SOURCES)
+	@clang-tidy --quiet $(srcdir)/$*.c -- -std=c11 -fno-caret-diagnostics \
+		$(TEST_CPPFLAGS) $(PEER_CFLAGS) -UNDEBUG
+
+.PHONY: programs tidy
+
 include %D%/support/local.mk
 include %D%/verdicts/local.mk

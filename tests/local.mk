@@ -28,4 +28,5 @@ tidy/%.c: $(BUILT_SOURCES)
 .PHONY: programs tidy
 
 include %D%/support/local.mk
+include %D%/interpreter/local.mk
 include %D%/verdicts/local.mk

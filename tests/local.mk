@@ -30,3 +30,4 @@ tidy/%.c: $(BUILT_SOURCES)
 include %D%/support/local.mk
 include %D%/interpreter/local.mk
 include %D%/verdicts/local.mk
+include %D%/val/local.mk

@@ -8,6 +8,7 @@ tests_libsupport_a_SOURCES = \
 	%D%/isolate.c %D%/isolate.h \
 	%D%/modules.c %D%/modules.h \
 	%D%/mutate.c %D%/mutate.h \
+	%D%/peer_val.c %D%/peer_val.h \
 	%D%/random.h
 if HAVE_PEER
 tests_libsupport_a_SOURCES += %D%/peer.c %D%/peer.h

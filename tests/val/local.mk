@@ -1,0 +1,6 @@
+check_PROGRAMS += %D%/test-rules
+TESTS += %D%/test-rules
+%C%_test_rules_SOURCES = %D%/test_rules.c %D%/case_module.c %D%/case_module.h
+%C%_test_rules_CPPFLAGS = $(TEST_CPPFLAGS)
+%C%_test_rules_LDADD = $(TEST_LIBS) $(PEER_LIBS)
+EXTRA_DIST += %D%/README.md %D%/bases $(wildcard $(srcdir)/%D%/*.cases)

@@ -1,6 +1,9 @@
 noinst_LIBRARIES += libspvmill.a
-libspvmill_a_SOURCES = %D%/spvmill.h %D%/context.h %D%/context.c
+libspvmill_a_SOURCES = %D%/spvmill.h %D%/context.h %D%/context.c \
+	%D%/optimize.c %D%/options.c %D%/options.h
 
 include %D%/base/local.mk
 include %D%/spirv/local.mk
 include %D%/val/local.mk
+include %D%/ir/local.mk
+include %D%/passes/local.mk

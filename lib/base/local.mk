@@ -3,5 +3,6 @@ libspvmill_a_SOURCES += \
 	%D%/bits.h \
 	%D%/dominators.c %D%/dominators.h \
 	%D%/map.c %D%/map.h \
+	%D%/number.h \
 	%D%/text.c %D%/text.h \
 	%D%/vec.c %D%/vec.h

@@ -1,0 +1,70 @@
+/* decor.h: decorations, as interned lists.
+ *
+ * A decoration is a record with the opcode of its instruction and the operands (member, kind,
+ * parameters...). Its own `decor` is the rest of the list. Lists are shared and never changed, so
+ * copying `decor` copies the decorations. Those of a struct include its members'. Groups are
+ * flattened on loading.
+ */
+#ifndef SPVMILL_IR_DECOR_H
+#define SPVMILL_IR_DECOR_H
+
+#include "ir/ir.h"
+
+enum { DECOR_MEMBER, DECOR_KIND, DECOR_PARAMETERS };
+#define NO_MEMBER UINT32_MAX
+
+/* A summary of a whole list, so that the usual questions need no walk. */
+enum decor_flag {
+    DECOR_RELAXED = 1 << 0,
+    DECOR_NON_UNIFORM = 1 << 1,
+    DECOR_NO_CONTRACTION = 1 << 2,
+    DECOR_FLOAT_MODE = 1 << 3, /* FPFastMathMode, FPRoundingMode, SaturatedConversion */
+    DECOR_NO_WRAP = 1 << 4,
+    DECOR_VOLATILE = 1 << 5,
+    DECOR_COHERENT = 1 << 6,
+    DECOR_NON_WRITABLE = 1 << 7,
+    DECOR_ALIASED = 1 << 8,
+    DECOR_RESTRICT = 1 << 9,
+    DECOR_INVARIANT = 1 << 10,
+    DECOR_BUILT_IN = 1 << 11,
+    DECOR_BLOCK = 1 << 12,
+    DECOR_BUFFER_BLOCK = 1 << 13,
+    DECOR_LAYOUT = 1 << 14,  /* Offset, ArrayStride, MatrixStride and the matrix orders */
+    DECOR_BINDING = 1 << 15, /* or DescriptorSet */
+    DECOR_SPEC_ID = 1 << 16,
+    DECOR_LINKAGE = 1 << 17,
+    DECOR_OTHER = 1 << 18,
+    DECOR_USES_VALUE = 1 << 19, /* a parameter is a value */
+};
+
+static inline uint32_t decor_flags(const struct ir *ir, uint32_t value)
+{
+    return *ir_aux(ir, ir_at(ir, value)->decor);
+}
+
+static inline bool decor_has(const struct ir *ir, uint32_t value, uint32_t any_flag)
+{
+    return decor_flags(ir, value) & any_flag;
+}
+
+#define IR_EACH_DECORATION(ir, decoration, value)                   \
+    for (uint32_t decoration = ir_at(ir, value)->decor; decoration; \
+         (decoration) = ir_at(ir, decoration)->decor)
+
+/* The first decoration of this kind on a value, or on one member of a struct; or 0. */
+uint32_t decor_find(const struct ir *ir, uint32_t value, uint32_t member, uint32_t kind);
+
+/* The number that is its first parameter, or `absent`. */
+uint32_t decor_number(const struct ir *ir, uint32_t value, uint32_t kind, uint32_t absent);
+
+/* Puts `fresh`, a new record in the form above, in front of a value's list. */
+void decor_push(struct ir *ir, uint32_t value, uint32_t fresh);
+
+/* Adds an OpDecorate. The parameters are operands. An interned type or constant must not be changed
+ * once it is interned. */
+void decor_add(struct ir *ir, uint32_t value, uint32_t kind, uint32_t count, const uint32_t *args);
+
+/* Removes the decorations that have any of these flags. */
+void decor_drop(struct ir *ir, uint32_t value, uint32_t any_flag);
+
+#endif

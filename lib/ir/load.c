@@ -1,0 +1,429 @@
+/* load.c: builds the IR from the word index.
+ *
+ * Instruction n becomes value n, so a forward reference needs no fixing up. Decorations are read
+ * first, since they are part of what makes two declarations equal.
+ */
+#include "ir/cfg.h"
+#include "ir/constants.h"
+#include "ir/debug.h"
+#include "ir/decor.h"
+#include "ir/table.h"
+#include "ir/types.h"
+
+struct loader {
+    struct ir *ir;
+    const struct index *ix;
+    struct ir_function *function; /* that is open */
+    uint32_t label;
+    struct ir_location place; /* that holds now */
+    uint32_t location;        /* its number */
+    u32vec notes;             /* waiting for an instruction to hang on */
+};
+
+static uint32_t read_literal(struct ir *ir, const uint32_t *words, const uint8_t *kinds,
+                             uint32_t *at, uint32_t end)
+{
+    uint32_t first = *at;
+
+    while (*at + 1 < end && kinds[*at + 1] == KIND_MORE)
+        ++*at;
+    if (*at == first && kinds[first] != KIND_LiteralString)
+        return ir_lit(ir, words[first]);
+    return ir_lit_blob(ir, words + first, *at - first + 1);
+}
+
+/* Fills in an instruction's record, with the operands from word `first` on. */
+static inline void read_record(struct loader *l, uint32_t inst, uint32_t first)
+{
+    struct ir *ir = l->ir;
+    const struct index_inst *source = &l->ix->insts[inst];
+    const uint32_t *words = l->ix->words + source->offset;
+    const uint8_t *kinds = l->ix->kinds + source->offset;
+    uint32_t end = source->word_count;
+
+    VEC_RESERVE(ir->arena, &ir->pool, end);
+    uint32_t *args = ir->pool.at + ir->pool.count;
+    uint32_t count = 0;
+    for (uint32_t at = first; at < end; at++)
+        args[count++] = kind_is_id(kinds[at]) ? index_def(l->ix, words[at])
+                                              : read_literal(ir, words, kinds, &at, end);
+
+    struct ir_inst *record = ir_at(ir, inst);
+    record->op = source->opcode;
+    record->count = (uint16_t)count;
+    record->type = ir_resolve(ir, index_def(l->ix, source->type));
+    record->args = ir->pool.count;
+    ir->pool.count += count;
+}
+
+static inline void read_operands(struct loader *l, uint32_t inst)
+{
+    read_record(l, inst, 1u + (l->ix->insts[inst].type != 0) + (l->ix->insts[inst].id != 0));
+}
+
+/* Decorations */
+
+static void read_decoration(struct loader *l, uint32_t inst)
+{
+    struct ir *ir = l->ir;
+    bool on_member = index_kinds(l->ix, inst)[2] != KIND_Decoration;
+    uint32_t target = index_def(l->ix, index_word(l->ix, inst, 1));
+
+    /* Without a member, the target's operand makes room for NO_MEMBER. */
+    read_record(l, inst, on_member ? 2 : 1);
+    if (!on_member)
+        ir_set_arg(ir, inst, DECOR_MEMBER, ir_lit(ir, NO_MEMBER));
+    decor_push(ir, target, inst);
+}
+
+static void apply_group(struct loader *l, uint32_t inst)
+{
+    struct ir *ir = l->ir;
+    const uint32_t *words = index_words(l->ix, inst);
+    bool on_members = l->ix->insts[inst].opcode == SpvOpGroupMemberDecorate;
+
+    for (uint32_t at = 2; at < l->ix->insts[inst].word_count; at += on_members ? 2 : 1) {
+        IR_EACH_DECORATION (ir, decoration, index_def(l->ix, words[1])) {
+            uint32_t copy = ir_copy(ir, decoration);
+
+            ir_spend(ir, 1);
+            if (on_members) {
+                ir_at(ir, copy)->op = ir_op(ir, copy) == SpvOpDecorateString
+                                          ? SpvOpMemberDecorateString
+                                          : SpvOpMemberDecorate;
+                ir_set_arg(ir, copy, DECOR_MEMBER, ir_lit(ir, words[at + 1]));
+            }
+            decor_push(ir, index_def(l->ix, words[at]), copy);
+        }
+    }
+}
+
+/* Backwards, so that each list comes out in the module's order. */
+static void read_annotations(struct loader *l)
+{
+    u32vec groups = {0};
+
+    for (uint32_t inst = l->ix->first_code - 1; inst > 0; inst--) {
+        uint32_t opcode = l->ix->insts[inst].opcode;
+
+        if (opcode == SpvOpGroupDecorate || opcode == SpvOpGroupMemberDecorate)
+            u32vec_push(l->ir->scratch, &groups, inst);
+        else if (grammar_op(opcode)->op_class == CLASS_Annotation && opcode != SpvOpDecorationGroup)
+            read_decoration(l, inst);
+    }
+    VEC_EACH (inst, &groups)
+        apply_group(l, inst);
+}
+
+/* Debug information */
+
+static void move_to(struct loader *l, struct ir_location place)
+{
+    l->place = place;
+    l->location =
+        place.line || place.debug_line || place.scope ? debug_add_location(l->ir, place) : 0;
+}
+
+static void read_line(struct loader *l, uint32_t inst)
+{
+    struct ir_location place = l->place;
+
+    place.line = l->ix->insts[inst].opcode == SpvOpLine ? inst : 0;
+    read_operands(l, inst);
+    move_to(l, place);
+}
+
+static void read_debug_instruction(struct loader *l, uint32_t inst)
+{
+    struct ir *ir = l->ir;
+    struct ir_location place = l->place;
+    uint32_t number = ir_literal(ir, inst, EXT_NUMBER);
+    uint32_t count = ir_count(ir, inst);
+
+    if (number == DEBUG_SCOPE || number == DEBUG_NO_SCOPE) {
+        bool given = number == DEBUG_SCOPE;
+
+        place.scope = given && count > EXT_OPERANDS ? ir_arg(ir, inst, EXT_OPERANDS) : 0;
+        place.inlined_at =
+            given && count > EXT_OPERANDS + 1 ? ir_arg(ir, inst, EXT_OPERANDS + 1) : 0;
+        ir->debug_set = ir_arg(ir, inst, EXT_SET);
+        move_to(l, place);
+    } else if (number == DEBUG_LINE || number == DEBUG_NO_LINE) {
+        place.debug_line = number == DEBUG_LINE && count > EXT_OPERANDS + 1 ? inst : 0;
+        move_to(l, place);
+    } else if (number == DEBUG_FUNCTION_DEFINITION) {
+        l->function->debug_definition = inst;
+    } else if (number == DEBUG_DECLARE || number == DEBUG_VALUE) {
+        ir_at(ir, inst)->location = l->location;
+        u32vec_push(ir->scratch, &l->notes, inst);
+    } else {
+        u32vec_push(ir->arena, &ir->sections[SECTION_GLOBALS], inst);
+    }
+}
+
+/* Declarations */
+
+/* Whether the import is the first of its kind, or one that may be repeated. */
+static bool read_import(struct loader *l, uint32_t inst)
+{
+    struct ir *ir = l->ir;
+    enum ext_set set = index_ext_set(l->ix, l->ix->insts[inst].id);
+
+    *ir_aux(ir, inst) = set;
+    if (set == SET_GLSL && ir->glsl_set) {
+        ir_replace(ir, inst, ir->glsl_set);
+        return false;
+    }
+    if (set == SET_GLSL)
+        ir->glsl_set = inst;
+    if (debug_is_set(set) && !ir->notes) {
+        ir->debug_set = inst;
+        ir->notes = memset(ARENA_NEW(ir->arena, uint32_t, ir->value_capacity), 0,
+                           ir->value_count * sizeof *ir->notes);
+    }
+    return true;
+}
+
+/* Whether a global declaration stands, or gives way to an equal one. */
+static bool read_global(struct ir *ir, uint32_t inst)
+{
+    uint32_t op = ir_op(ir, inst);
+    uint32_t traits = grammar_op(op)->traits;
+
+    if (op == SpvOpTypeForwardPointer) {
+        *ir_aux(ir, ir_arg(ir, inst, 0)) = true;
+        return false;
+    }
+    if (op == SpvOpTypeStructContinuedINTEL || op == SpvOpConstantCompositeContinuedINTEL ||
+        op == SpvOpSpecConstantCompositeContinuedINTEL)
+        ir_give_up(ir, "the optimiser does not take composites that are continued");
+    if (op == SpvOpTypeStruct || traits & OP_SPECIALIZED ||
+        !(traits & (OP_TYPE | OP_CONSTANT) || op == SpvOpUndef))
+        return true;
+
+    ir_args(ir, inst);
+    if (op == SpvOpConstant || op == SpvOpConstantNull || op == SpvOpConstantComposite)
+        constant_normalize(ir, inst);
+    uint32_t first = ir_intern(ir, inst);
+    /* A pointer that was declared forward is in use already. */
+    if (first == inst || (traits & OP_TYPE && *ir_aux(ir, inst)))
+        return true;
+    ir_replace(ir, inst, first);
+    return false;
+}
+
+static enum ir_section section_of(const struct loader *l, uint32_t inst)
+{
+    uint32_t opcode = l->ix->insts[inst].opcode;
+
+    if (inst > l->ix->first_code)
+        return SECTION_TRAILER;
+    switch (opcode) {
+    case SpvOpCapability:
+        return SECTION_CAPABILITIES;
+    case SpvOpExtension:
+        return SECTION_EXTENSIONS;
+    case SpvOpExtInstImport:
+        return SECTION_IMPORTS;
+    case SpvOpMemoryModel:
+    case SpvOpSamplerImageAddressingModeNV:
+        return SECTION_MEMORY_MODEL;
+    case SpvOpEntryPoint:
+        return SECTION_ENTRY_POINTS;
+    case SpvOpExecutionMode:
+    case SpvOpExecutionModeId:
+        return SECTION_MODES;
+    case SpvOpName:
+    case SpvOpMemberName:
+        return SECTION_NAMES;
+    case SpvOpModuleProcessed:
+        return SECTION_PROCESSED;
+    default:
+        break;
+    }
+    switch (grammar_op(opcode)->op_class) {
+    case CLASS_Debug:
+        return SECTION_SOURCES;
+    case CLASS_Annotation:
+        return SECTION_ANNOTATIONS;
+    default:
+        return SECTION_GLOBALS;
+    }
+}
+
+static void read_declaration(struct loader *l, uint32_t inst)
+{
+    struct ir *ir = l->ir;
+    enum ir_section section = section_of(l, inst);
+
+    if (section == SECTION_ANNOTATIONS)
+        return;
+    read_operands(l, inst);
+    ir_at(ir, inst)->location = l->location;
+    if (section == SECTION_CAPABILITIES)
+        ir_note_capability(ir, ir_literal(ir, inst, 0));
+    if (ir_op(ir, inst) == SpvOpMemoryModel)
+        ir->logical = ir_literal(ir, inst, 0) != SpvAddressingModelPhysical32 &&
+                      ir_literal(ir, inst, 0) != SpvAddressingModelPhysical64;
+    if ((section == SECTION_IMPORTS && !read_import(l, inst)) ||
+        (section == SECTION_GLOBALS && !read_global(ir, inst)))
+        return;
+    u32vec_push(ir->arena, &ir->sections[section], inst);
+}
+
+/* Functions */
+
+static void read_merge(struct loader *l, uint32_t inst)
+{
+    struct ir *ir = l->ir;
+    const uint32_t *words = index_words(l->ix, inst);
+    bool is_loop = l->ix->insts[inst].opcode == SpvOpLoopMerge;
+
+    cfg_set_construct(ir, l->label, is_loop ? CONSTRUCT_LOOP : CONSTRUCT_IF,
+                      index_def(l->ix, words[1]), is_loop ? index_def(l->ix, words[2]) : 0);
+    read_record(l, inst, is_loop ? 3 : 2);
+    ir_block(ir, l->label)->control = inst;
+}
+
+static void read_label(struct loader *l, uint32_t inst)
+{
+    struct ir *ir = l->ir;
+
+    ir_at(ir, inst)->op = SpvOpLabel;
+    cfg_start_block(ir, inst);
+    if (!l->function->blocks.count)
+        VEC_EACH (param, &l->function->params)
+            ir_at(ir, param)->block = inst;
+    u32vec_push(ir->arena, &l->function->blocks, inst);
+    l->label = inst;
+}
+
+static inline void append(struct loader *l, uint32_t inst)
+{
+    struct ir *ir = l->ir;
+
+    ir_at(ir, inst)->location = l->location;
+    ir_insert(ir, inst, l->label);
+    VEC_EACH (note, &l->notes)
+        debug_add_note(ir, note, inst);
+    l->notes.count = 0;
+}
+
+static void read_ext_inst(struct loader *l, uint32_t inst)
+{
+    const uint32_t *words = index_words(l->ix, inst);
+    enum ext_set set = (enum ext_set) * ir_aux(l->ir, index_def(l->ix, words[3]));
+
+    if (set == SET_GLSL) {
+        read_record(l, inst, 5);
+        ir_at(l->ir, inst)->op = (uint16_t)(IR_FIRST_GLSL + words[4]);
+    } else {
+        read_operands(l, inst);
+    }
+    if (debug_is_set(set))
+        read_debug_instruction(l, inst);
+    else
+        append(l, inst);
+}
+
+static void read_code(struct loader *l, uint32_t inst)
+{
+    struct ir *ir = l->ir;
+    uint32_t opcode = l->ix->insts[inst].opcode;
+
+    switch (opcode) {
+    case SpvOpNop:
+        break;
+    case SpvOpLabel:
+        read_label(l, inst);
+        break;
+    case SpvOpSelectionMerge:
+    case SpvOpLoopMerge:
+        read_merge(l, inst);
+        break;
+    case SpvOpExtInst:
+        read_ext_inst(l, inst);
+        break;
+    case SpvOpUndef:
+        read_operands(l, inst);
+        ir_replace(ir, inst, constant_undef(ir, ir_type(ir, inst)));
+        break;
+    case SpvOpFunctionParameter:
+        read_operands(l, inst);
+        u32vec_push(ir->arena, &l->function->params, inst);
+        ir->code_size++;
+        break;
+    case SpvOpFunctionEnd:
+        l->function = NULL;
+        move_to(l, (struct ir_location){0});
+        break;
+    default:
+        read_operands(l, inst);
+        append(l, inst);
+        if (opcode == SpvOpSwitch && ir_block(ir, l->label)->construct)
+            ir_block(ir, l->label)->construct = CONSTRUCT_SWITCH;
+        if (l->location && grammar_op(opcode)->traits & OP_TERMINATOR)
+            move_to(l, (struct ir_location){0});
+        /* Its two types may have become one. */
+        if (opcode == SpvOpCopyLogical && ir_type(ir, ir_arg(ir, inst, 0)) == ir_type(ir, inst))
+            ir_at(ir, inst)->op = SpvOpCopyObject;
+        break;
+    }
+}
+
+static void read_instructions(struct loader *l)
+{
+    struct ir *ir = l->ir;
+    uint32_t function_count = 0;
+
+    for (uint32_t inst = 1; inst < l->ix->inst_count; inst++) {
+        uint32_t opcode = l->ix->insts[inst].opcode;
+
+        if (opcode == SpvOpLine || opcode == SpvOpNoLine) {
+            read_line(l, inst);
+        } else if (l->function) {
+            read_code(l, inst);
+        } else if (opcode == SpvOpFunction) {
+            read_operands(l, inst);
+            ir_at(ir, inst)->location = l->location;
+            l->function = ir_add_function(ir, inst);
+            VEC_RESERVE(ir->arena, &l->function->blocks,
+                        l->ix->functions.at[function_count].block_count);
+            function_count++;
+        } else if (opcode != SpvOpNop) {
+            read_declaration(l, inst);
+        }
+    }
+}
+
+/* Far more than any module needs: it only ends a runaway. */
+enum { BUDGET_PER_WORD = 2000, LEAST_BUDGET = 20 * 1000 * 1000 };
+
+void ir_load(struct ir *ir, struct arena *arena, struct arena *scratch, const struct index *source)
+{
+    struct loader l = {.ir = ir, .ix = source};
+    uint32_t count = source->inst_count;
+
+    *ir = (struct ir){
+        .arena = arena,
+        .scratch = scratch,
+        .source = source,
+        .version = source->version,
+        .tag_stamp = 1,
+        .budget = LEAST_BUDGET + (int64_t)source->word_count * BUDGET_PER_WORD,
+    };
+    ir_reserve(ir, count + 32);
+    ir->value_count = count;
+    memset(ir->insts, 0, count * sizeof *ir->insts);
+    memset(ir->forward, 0, count * sizeof *ir->forward);
+    memset(ir->uses, 0, count * sizeof *ir->uses);
+    memset(ir->tags, 0, count * sizeof *ir->tags);
+    VEC_RESERVE(arena, &ir->pool, source->word_count + 256);
+    VEC_RESERVE(arena, &ir->blocks, source->blocks.count * 2);
+    VEC_PUSH(arena, &ir->locations, (struct ir_location){0});
+    ir_table_init(&ir->interned, arena, source->first_code);
+
+    read_annotations(&l);
+    read_instructions(&l);
+    ir->structured = ir_has_capability(ir, SpvCapabilityShader);
+}

@@ -1,0 +1,11 @@
+libspvmill_a_SOURCES += \
+	%D%/cfg.h %D%/cfg_build.c %D%/cfg_edit.c \
+	%D%/check.c \
+	%D%/constants.c %D%/constants.h \
+	%D%/debug.c %D%/debug.h \
+	%D%/decor.c %D%/decor.h \
+	%D%/emit.c \
+	%D%/ir.c %D%/ir.h \
+	%D%/load.c \
+	%D%/table.c %D%/table.h \
+	%D%/types.c %D%/types.h

@@ -1,0 +1,100 @@
+/* table.c: open addressing over instructions, at most half full. */
+#include "ir/table.h"
+
+#include "ir/constants.h"
+
+/* Operands, or the bits of a scalar constant, which lie in the same place. */
+static uint32_t content_size(const struct ir_inst *inst)
+{
+    return inst->op == SpvOpConstant && inst->count == 0 ? CONSTANT_WORDS : inst->count;
+}
+
+static uint32_t hash_of(const struct ir *ir, const struct ir_inst *inst)
+{
+    const uint32_t *args = ir->pool.at + inst->args;
+    uint32_t count = content_size(inst);
+    uint64_t hash = hash_mix(inst->op, map_key(inst->type, inst->decor));
+    uint32_t i = 0;
+
+    /* The order of the first two is left out, so that no test for commutativity is needed. */
+    if (count >= 2) {
+        hash = hash_mix(hash, map_key(min_u32(args[0], args[1]), max_u32(args[0], args[1])));
+        i = 2;
+    }
+    for (; i < count; i++)
+        hash = hash_mix(hash, args[i]);
+    return (uint32_t)(hash_mix(hash, hash >> 32) >> 32);
+}
+
+static bool equal(const struct ir *ir, const struct ir_inst *a, const struct ir_inst *b)
+{
+    if (a->op != b->op || a->count != b->count || a->type != b->type || a->decor != b->decor)
+        return false;
+    const uint32_t *x = ir->pool.at + a->args;
+    const uint32_t *y = ir->pool.at + b->args;
+    uint32_t count = content_size(a);
+    bool swapped =
+        count >= 2 && x[0] == y[1] && x[1] == y[0] && ir_grammar(a->op)->traits & OP_COMMUTATIVE;
+
+    for (uint32_t i = swapped ? 2 : 0; i < count; i++)
+        if (x[i] != y[i])
+            return false;
+    return true;
+}
+
+void ir_table_init(struct ir_table *table, struct arena *arena, uint32_t expected_count)
+{
+    *table = (struct ir_table){.capacity = 32};
+    while (table->capacity / 2 < expected_count)
+        table->capacity *= 2;
+    table->slots = ARENA_ZERO(arena, struct ir_table_slot, table->capacity);
+}
+
+static void grow(struct ir_table *table, struct arena *arena)
+{
+    struct ir_table old = *table;
+
+    ir_table_init(table, arena, old.capacity * 2);
+    table->count = old.count;
+    for (uint32_t i = 0; i < old.capacity; i++) {
+        uint32_t at = old.slots[i].hash;
+
+        if (!old.slots[i].value)
+            continue;
+        while (table->slots[at & (table->capacity - 1)].value)
+            at++;
+        table->slots[at & (table->capacity - 1)] = old.slots[i];
+    }
+}
+
+uint32_t *ir_table_put(const struct ir *ir, struct ir_table *table, struct arena *arena,
+                       uint32_t value)
+{
+    const struct ir_inst *inst = ir_at(ir, value);
+    uint32_t hash = hash_of(ir, inst);
+
+    if (table->count >= table->capacity / 2)
+        grow(table, arena);
+    for (uint32_t at = hash;; at++) {
+        struct ir_table_slot *slot = &table->slots[at & (table->capacity - 1)];
+
+        if (!slot->value) {
+            *slot = (struct ir_table_slot){hash, value};
+            table->count++;
+            return &slot->value;
+        }
+        if (slot->hash == hash && equal(ir, ir_at(ir, slot->value), inst))
+            return &slot->value;
+    }
+}
+
+uint32_t ir_intern(struct ir *ir, uint32_t fresh)
+{
+    uint32_t found = *ir_table_put(ir, &ir->interned, ir->arena, fresh);
+
+    if (found != fresh && fresh == ir->value_count - 1 && fresh >= ir->source->inst_count) {
+        ir->pool.count = ir_at(ir, fresh)->args;
+        ir->value_count--;
+    }
+    return found;
+}

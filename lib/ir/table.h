@@ -1,0 +1,22 @@
+/* table.h: finding an instruction by its content, for interning and for value numbering.
+ *
+ * Two instructions are equal if their opcode, type, decorations and operands are, and the operands
+ * must already be resolved. Those of a commutative instruction match in either order.
+ */
+#ifndef SPVMILL_IR_TABLE_H
+#define SPVMILL_IR_TABLE_H
+
+#include "ir/ir.h"
+
+void ir_table_init(struct ir_table *table, struct arena *arena, uint32_t expected_count);
+
+/* Where the value that equals `value` is kept; it holds `value` itself if there was none. The
+ * caller may store another equal value there, until the next look-up. */
+uint32_t *ir_table_put(const struct ir *ir, struct ir_table *table, struct arena *arena,
+                       uint32_t value);
+
+/* The one declaration that equals `fresh`. If that is an older one and `fresh` is the newest
+ * record, the record is given back. */
+uint32_t ir_intern(struct ir *ir, uint32_t fresh);
+
+#endif

@@ -1,0 +1,346 @@
+/* optimize.c: takes one module through validation, the passes, and validation again.
+ *
+ * An attempt loads the input, runs a part of the pipeline and checks the result. If the whole
+ * pipeline fails through our fault, a second attempt runs the transforming passes alone.
+ */
+#include "context.h"
+#include "ir/debug.h"
+#include "options.h"
+
+struct job {
+    spvmill_context *ctx;
+    const spvmill_options *options;
+    spvmill_module input;
+    spvmill_module *out;
+
+    struct index ix;
+    struct val_verdict verdict;
+    struct val_options strictest; /* that a result is held to, as far as the input kept them */
+    struct val_verdict strictest_verdict;
+    bool has_strictest_verdict;
+    struct ledger ledger;
+};
+
+struct attempt {
+    struct ir ir;
+    struct pipeline_run run;
+    spvmill_module result;
+    size_t instructions;
+    const char *failure; /* NULL if there is a result */
+};
+
+/* Measures of a module that is known to be well framed */
+
+static uint32_t opcode_at(spvmill_module module, size_t at)
+{
+    return module.words[at] & SpvOpCodeMask;
+}
+
+#define EACH_OFFSET(at, module)                                      \
+    for (size_t at = SPIRV_HEADER_WORDS; (at) < (module).word_count; \
+         (at) += (module).words[at] >> SpvWordCountShift)
+
+static size_t count_instructions(const struct index *ix)
+{
+    size_t count = 0;
+
+    for (uint32_t inst = ix->first_code; inst < ix->inst_count; inst++)
+        count += ix->insts[inst].opcode != SpvOpLine && ix->insts[inst].opcode != SpvOpNoLine;
+    return count;
+}
+
+static size_t words_without_debug(struct arena *arena, spvmill_module module)
+{
+    struct map debug_sets = {0};
+    size_t word_count = 0;
+
+    EACH_OFFSET (at, module) {
+        const uint32_t *words = module.words + at;
+        uint32_t opcode = opcode_at(module, at);
+
+        if (opcode == SpvOpExtInstImport &&
+            debug_is_set(grammar_find_set((const char *)(words + 2))))
+            *map_put(arena, &debug_sets, words[1]) = true;
+        else if (grammar_op(opcode)->op_class != CLASS_Debug &&
+                 !(opcode_is_ext_inst(opcode) && map_get(&debug_sets, words[3])))
+            word_count += words[0] >> SpvWordCountShift;
+    }
+    return word_count;
+}
+
+/* Checking a result */
+
+/* A rule that the result breaks and the input kept, or VAL_MAX_RULES. */
+static uint32_t newly_broken(const struct val_verdict *result, const struct val_verdict *input)
+{
+    for (uint32_t i = 0; i < COUNT_OF(result->broken); i++)
+        if (result->broken[i] & ~input->broken[i])
+            return i * 64 + bits_lowest(result->broken[i] & ~input->broken[i]);
+    return VAL_MAX_RULES;
+}
+
+static _Noreturn void reject(struct job *job, struct ir *ir, const struct index *ix,
+                             const struct val_options *options, uint32_t rule)
+{
+    struct diagnostics found = {.arena = &job->ctx->arena};
+    struct val_verdict verdict;
+
+    val_module(&job->ctx->scratch, ix, options, &found, &verdict);
+    for (uint32_t i = 0; i < found.list.count; i++) {
+        const spvmill_diagnostic *error = &found.list.at[i];
+
+        if (strcmp(error->rule, val_rule_id(rule)) == 0)
+            ir_give_up(ir, "the result breaks the rule %s: %s%s%s", error->rule, error->message,
+                       error->instruction ? ", in " : "",
+                       error->instruction ? error->instruction : "");
+    }
+    ir_give_up(ir, "the result breaks the rule %s", val_rule_id(rule));
+}
+
+/* Gives up if the result breaks a rule that the input kept. Returns its instructions. */
+static size_t check_result(struct job *job, struct ir *ir, spvmill_module result)
+{
+    struct arena *scratch = &job->ctx->scratch;
+    struct arena_mark mark = arena_mark(scratch);
+    const struct val_options *asked = &job->options->val;
+    struct val_verdict verdict;
+    struct index ix;
+
+    index_build(&ix, scratch, result.words, result.word_count);
+    val_module(scratch, &ix, &job->strictest, NULL, &verdict);
+    if (verdict.status != SPVMILL_OK) {
+        if (job->strictest.env != asked->env) {
+            if (!job->has_strictest_verdict)
+                val_module(scratch, &job->ix, &job->strictest, NULL, &job->strictest_verdict);
+            job->has_strictest_verdict = true;
+            uint32_t rule = newly_broken(&verdict, &job->strictest_verdict);
+            if (rule < VAL_MAX_RULES)
+                reject(job, ir, &ix, &job->strictest, rule);
+            val_module(scratch, &ix, asked, NULL, &verdict);
+        }
+        uint32_t rule = newly_broken(&verdict, &job->verdict);
+        if (rule < VAL_MAX_RULES)
+            reject(job, ir, &ix, asked, rule);
+    }
+    size_t instructions = count_instructions(&ix);
+    arena_release(scratch, mark);
+    return instructions;
+}
+
+/* Attempts */
+
+static spvmill_module current_module(struct job *job, const struct pipeline_run *run)
+{
+    if (run->changed)
+        return ir_emit(run->ir, job->options->val.limits[LIMIT_ID_BOUND]);
+    size_t byte_size = job->ix.word_count * sizeof(uint32_t);
+    return (spvmill_module){arena_grow(&job->ctx->arena, job->ix.words, byte_size, byte_size),
+                            job->ix.word_count};
+}
+
+static void watch(struct pipeline_run *run, const char *pass)
+{
+    struct job *job = run->watcher;
+    spvmill_module module = current_module(job, run);
+
+    if (job->ctx->observer && run->part == PIPELINE_WHOLE)
+        job->ctx->observer(job->ctx->observer_user, pass, module);
+    if (job->options->switches & SWITCH_VALIDATE_AFTER_ALL)
+        check_result(job, run->ir, module);
+}
+
+static void run_passes(struct job *job, struct attempt *attempt)
+{
+    struct ir *ir = &attempt->ir;
+    struct pipeline_run *run = &attempt->run;
+
+    ledger_switch(run->ledger, STAGE_LOAD, run->ledger->instructions);
+    ir_load(ir, &job->ctx->arena, &job->ctx->scratch, &job->ix);
+    pipeline_run(run);
+    if (!run->watch)
+        run->last_pass = NULL;
+    ledger_switch(run->ledger, STAGE_EMIT, ir->code_size);
+    attempt->result = current_module(job, run);
+}
+
+static void check_attempt(struct job *job, struct attempt *attempt)
+{
+    struct ledger *ledger = attempt->run.ledger;
+    spvmill_pass_statistics *emit = ledger_switch(ledger, STAGE_VALIDATE, ledger->instructions);
+
+    attempt->instructions = attempt->run.changed ? check_result(job, &attempt->ir, attempt->result)
+                                                 : count_instructions(&job->ix);
+    emit->instructions_removed += ledger->instructions - (int64_t)attempt->instructions;
+    ledger_switch(ledger, STAGE_VALIDATE, ledger->instructions);
+}
+
+/* Returns whether the attempt still stands. */
+static bool try_step(struct job *job, struct attempt *attempt,
+                     void (*step)(struct job *job, struct attempt *attempt))
+{
+    spvmill_context *ctx = job->ctx;
+    jmp_buf *outer = ctx->arena.escape;
+    struct arena_mark mark = arena_mark(&ctx->scratch);
+    jmp_buf escape;
+
+    ctx->arena.escape = &escape;
+    switch (setjmp(escape)) {
+    case 0:
+        step(job, attempt);
+        break;
+    case ESCAPE_GAVE_UP:
+        attempt->failure = attempt->ir.failure;
+        break;
+    default:
+        longjmp(*outer, ESCAPE_NO_MEMORY);
+    }
+    ctx->arena.escape = outer;
+    arena_release(&ctx->scratch, mark);
+    return !attempt->failure;
+}
+
+/* Each attempt has the ledger as it stood after the input was validated. */
+static struct attempt *make_attempt(struct job *job, enum pipeline_part part)
+{
+    struct arena *arena = &job->ctx->arena;
+    struct attempt *attempt = ARENA_ZERO(arena, struct attempt, 1);
+    struct ledger *ledger = ARENA_NEW(arena, struct ledger, 1);
+    bool watched = job->ctx->observer || job->options->switches & SWITCH_VALIDATE_AFTER_ALL;
+
+    *ledger = job->ledger;
+    ledger->rows = ARENA_NEW(arena, spvmill_pass_statistics, STAGE_COUNT);
+    attempt->run = (struct pipeline_run){.ir = &attempt->ir,
+                                         .options = &job->options->pipeline,
+                                         .part = part,
+                                         .ledger = ledger,
+                                         .watch = watched ? watch : NULL,
+                                         .watcher = job};
+    try_step(job, attempt, run_passes);
+    return attempt;
+}
+
+/* -Os never gives more bytes than the same flags without it. */
+static struct attempt *smaller_attempt(struct job *job, struct attempt *whole)
+{
+    struct arena *arena = &job->ctx->arena;
+    size_t word_count = words_without_debug(arena, whole->result);
+
+    if (job->options->pipeline.steps.count == 1 &&
+        word_count <=
+            words_without_debug(arena, (spvmill_module){job->ix.words, job->ix.word_count}))
+        return whole;
+    struct attempt *plain = make_attempt(job, PIPELINE_WITHOUT_SIZE_RECIPE);
+    return !plain->failure && words_without_debug(arena, plain->result) < word_count ? plain
+                                                                                     : whole;
+}
+
+static void explain_failure(struct job *job, const struct attempt *attempt,
+                            spvmill_severity severity)
+{
+    const char *pass = attempt->run.last_pass;
+    bool falls_back = severity == SPVMILL_WARNING;
+    const char *rule = attempt->ir.failure_rule;
+
+    diagnose(&job->ctx->diagnostics, severity,
+             falls_back ? "fallback"
+             : rule     ? rule
+                        : "no-result",
+             "%s%s%s%s", falls_back ? "fallback, so the module is not optimised: " : "",
+             pass ? pass : "", pass ? ": " : "", attempt->failure);
+}
+
+static void deliver(struct job *job, const struct attempt *attempt)
+{
+    *job->out = attempt->result;
+    job->ctx->statistics = (spvmill_statistics){
+        .instructions_in = (size_t)job->ledger.instructions,
+        .instructions_out = attempt->instructions,
+        .passes = attempt->run.ledger->rows,
+        .pass_count = attempt->run.ledger->row_count,
+    };
+}
+
+static spvmill_status transform(struct job *job)
+{
+    struct attempt *attempt = make_attempt(job, PIPELINE_WHOLE);
+
+    if (!attempt->failure && options_have_pass(job->options, PASS_OS))
+        attempt = smaller_attempt(job, attempt);
+    if (!attempt->failure && try_step(job, attempt, check_attempt)) {
+        deliver(job, attempt);
+        return SPVMILL_OK;
+    }
+    struct attempt *plain =
+        attempt->ir.failure_rule ? attempt : make_attempt(job, PIPELINE_TRANSFORMS);
+    if (plain->failure || !try_step(job, plain, check_attempt)) {
+        explain_failure(job, plain, SPVMILL_ERROR);
+        return SPVMILL_FAILED;
+    }
+    explain_failure(job, attempt, SPVMILL_WARNING);
+    deliver(job, plain);
+    return SPVMILL_FALLBACK;
+}
+
+/* The public functions */
+
+static spvmill_status validate(spvmill_context *ctx, void *arguments)
+{
+    struct job *job = arguments;
+
+    index_build(&job->ix, &ctx->arena, job->input.words, job->input.word_count);
+    val_module(&ctx->scratch, &job->ix, &job->options->val, &ctx->diagnostics, &job->verdict);
+    return job->verdict.status;
+}
+
+/* A shader that is valid for Vulkan stays so, even if the user named no environment. */
+static void choose_strictest_rules(struct job *job)
+{
+    const struct index *ix = &job->ix;
+    const struct env *vulkan = env_oldest_vulkan(ix->version);
+    uint32_t inst = 1;
+
+    job->strictest = job->options->val;
+    while (inst < ix->first_code && ix->insts[inst].opcode != SpvOpMemoryModel)
+        inst++;
+    if (vulkan && job->strictest.env->api == API_UNIVERSAL && inst < ix->first_code &&
+        index_word(ix, inst, 2) != SpvMemoryModelOpenCL)
+        job->strictest.env = vulkan;
+}
+
+static spvmill_status optimize(spvmill_context *ctx, void *arguments)
+{
+    struct job *job = arguments;
+
+    ledger_open(&job->ledger);
+    spvmill_status status = validate(ctx, job);
+    if (status != SPVMILL_OK) {
+        if (status != SPVMILL_INVALID || job->verdict.unloadable ||
+            !(job->options->switches & SWITCH_SKIP_VALIDATION))
+            return status;
+        /* The messages stop at a limit, and the rules that are broken must not. */
+        ctx->diagnostics.list.count = 0;
+        val_module(&ctx->scratch, &job->ix, &job->options->val, NULL, &job->verdict);
+        if (job->verdict.unloadable)
+            return validate(ctx, job);
+    }
+    job->ledger.instructions = (int64_t)count_instructions(&job->ix);
+    choose_strictest_rules(job);
+    return transform(job);
+}
+
+spvmill_status spvmill_validate(spvmill_context *ctx, const spvmill_options *options,
+                                const uint32_t *words, size_t word_count)
+{
+    struct job job = {.ctx = ctx, .options = options, .input = {words, word_count}};
+
+    return context_call(ctx, validate, &job);
+}
+
+spvmill_status spvmill_optimize(spvmill_context *ctx, const spvmill_options *options,
+                                const uint32_t *words, size_t word_count, spvmill_module *out)
+{
+    struct job job = {.ctx = ctx, .options = options, .input = {words, word_count}, .out = out};
+
+    *out = (spvmill_module){0};
+    return context_call(ctx, optimize, &job);
+}

@@ -1,0 +1,337 @@
+/* options.c: turns flags into options. */
+#include "options.h"
+
+#include <stdlib.h>
+
+#include "base/number.h"
+#include "context.h"
+
+enum setter {
+    SET_ENVIRONMENT,
+    SET_RELAXATION,
+    SET_LIMIT,
+    SET_DESCRIPTOR,
+    SET_SETTING,
+    SET_SWITCH,
+    SET_SKIPPED_PASS,
+    SET_PASS_LIMIT,
+};
+
+#define VALIDATOR(name, value, setter, which, help)                      \
+    {                                                                    \
+        {name, value, SPVMILL_FLAG_VALIDATOR, help}, SET_##setter, which \
+    }
+#define OPTIMIZER(name, value, setter, which, help)                      \
+    {                                                                    \
+        {name, value, SPVMILL_FLAG_OPTIMIZER, help}, SET_##setter, which \
+    }
+
+static const struct setting {
+    spvmill_flag flag;
+    enum setter setter;
+    uint32_t which;
+} settings[] = {
+    OPTIMIZER("--fast-math", NULL, SETTING, SETTING_FAST_MATH,
+              "Allow rewrites that change float values, where the module does not forbid them"),
+    OPTIMIZER("--preserve-bindings", NULL, SETTING, SETTING_PRESERVE_BINDINGS,
+              "Keep every resource that has a binding, even if it is unused"),
+    OPTIMIZER("--preserve-interface", NULL, SETTING, SETTING_PRESERVE_INTERFACE,
+              "Keep every variable that an entry point lists, even if it is unused"),
+    OPTIMIZER("--preserve-spec-constants", NULL, SETTING, SETTING_PRESERVE_SPEC_CONSTANTS,
+              "Keep every specialization constant that has an id, even if it is unused"),
+    OPTIMIZER("--skip-pass", "NAME", SKIPPED_PASS, 0, "Leave out an optimising pass"),
+    OPTIMIZER("--pass-limit", "N", PASS_LIMIT, 0,
+              "Run only the first N optimising passes, to find the one at fault"),
+    OPTIMIZER("--skip-validation", NULL, SWITCH, SWITCH_SKIP_VALIDATION,
+              "Admit an input that breaks rules which the optimiser does not need"),
+    OPTIMIZER("--validate-after-all", NULL, SWITCH, SWITCH_VALIDATE_AFTER_ALL,
+              "Validate the module after each pass"),
+
+    VALIDATOR("--target-env", "ENV", ENVIRONMENT, 0,
+              "Add the rules of an environment, such as vulkan1.3; vulkan is the newest"),
+    VALIDATOR("--max-errors", "N", LIMIT, LIMIT_ERRORS, "Report at most N errors for a module"),
+    VALIDATOR("--max-struct-members", "N", LIMIT, LIMIT_STRUCT_MEMBERS,
+              "The most members that a struct may have"),
+    VALIDATOR("--max-struct-depth", "N", LIMIT, LIMIT_STRUCT_DEPTH, "How deeply structs may nest"),
+    VALIDATOR("--max-local-variables", "N", LIMIT, LIMIT_LOCAL_VARIABLES,
+              "The most local variables that a module may have"),
+    VALIDATOR("--max-global-variables", "N", LIMIT, LIMIT_GLOBAL_VARIABLES,
+              "The most global variables that a module may have"),
+    VALIDATOR("--max-switch-branches", "N", LIMIT, LIMIT_SWITCH_BRANCHES,
+              "The most cases that a switch may have"),
+    VALIDATOR("--max-function-args", "N", LIMIT, LIMIT_FUNCTION_ARGS,
+              "The most parameters that a function may have"),
+    VALIDATOR("--max-control-flow-nesting-depth", "N", LIMIT, LIMIT_NESTING_DEPTH,
+              "How deeply control flow may nest"),
+    VALIDATOR("--max-access-chain-indexes", "N", LIMIT, LIMIT_ACCESS_CHAIN_INDEXES,
+              "The most indexes that an access chain may have"),
+    VALIDATOR("--max-id-bound", "N", LIMIT, LIMIT_ID_BOUND,
+              "The largest id bound; the optimiser renumbers to stay within it"),
+    VALIDATOR("--relax-logical-pointer", NULL, RELAXATION, RELAX_LOGICAL_POINTER,
+              "Allow variables that hold logical pointers, and functions that return them"),
+    VALIDATOR("--relax-block-layout", NULL, RELAXATION, RELAX_BLOCK_LAYOUT,
+              "Lay blocks out as VK_KHR_relaxed_block_layout allows"),
+    VALIDATOR("--uniform-buffer-standard-layout", NULL, RELAXATION, RELAX_UNIFORM_STANDARD_LAYOUT,
+              "Lay uniform blocks out as VK_KHR_uniform_buffer_standard_layout allows"),
+    VALIDATOR("--scalar-block-layout", NULL, RELAXATION, RELAX_SCALAR_LAYOUT,
+              "Lay blocks out as VK_EXT_scalar_block_layout allows"),
+    VALIDATOR("--workgroup-scalar-block-layout", NULL, RELAXATION, RELAX_WORKGROUP_SCALAR_LAYOUT,
+              "Allow scalar layout in Workgroup blocks"),
+    VALIDATOR("--skip-block-layout", NULL, RELAXATION, RELAX_SKIP_LAYOUT,
+              "Do not check the layout of blocks"),
+    VALIDATOR("--relax-struct-store", NULL, RELAXATION, RELAX_STRUCT_STORE,
+              "Allow a struct to be stored as another with the same members and layout"),
+    VALIDATOR("--allow-localsizeid", NULL, RELAXATION, RELAX_LOCAL_SIZE_ID,
+              "Allow LocalSizeId in any environment"),
+    VALIDATOR("--allow-offset-texture-operand", NULL, RELAXATION, RELAX_OFFSET_TEXTURE_OPERAND,
+              "Allow the Offset image operand in any environment"),
+    VALIDATOR("--allow-vulkan-32-bit-bitwise", NULL, RELAXATION, RELAX_BITWISE_WIDTH,
+              "Allow bit field instructions on integers of any width in Vulkan"),
+    VALIDATOR("--before-hlsl-legalization", NULL, RELAXATION,
+              RELAX_BEFORE_LEGALIZATION | RELAX_LOGICAL_POINTER,
+              "Allow what HLSL compilers leave for legalisation to remove"),
+    VALIDATOR("--buffer-descriptor-layout", "SIZE:ALIGN", DESCRIPTOR, DESCRIPTOR_BUFFER,
+              "The bytes that a buffer or acceleration structure takes in a descriptor heap"),
+    VALIDATOR("--image-descriptor-layout", "SIZE:ALIGN", DESCRIPTOR, DESCRIPTOR_IMAGE,
+              "The bytes that an image takes in a descriptor heap"),
+    VALIDATOR("--sampler-descriptor-layout", "SIZE:ALIGN", DESCRIPTOR, DESCRIPTOR_SAMPLER,
+              "The bytes that a sampler takes in a descriptor heap"),
+    VALIDATOR("--tensor-descriptor-layout", "SIZE:ALIGN", DESCRIPTOR, DESCRIPTOR_TENSOR,
+              "The bytes that a tensor takes in a descriptor heap"),
+};
+
+const spvmill_flag *spvmill_flag_at(size_t n)
+{
+    if (n < PASS_COUNT)
+        return pass_flag((enum pass_id)n);
+    return n - PASS_COUNT < COUNT_OF(settings) ? &settings[n - PASS_COUNT].flag : NULL;
+}
+
+spvmill_options *spvmill_options_create(void)
+{
+    spvmill_options *options = malloc(sizeof *options);
+
+    /* The specification's universal limits. */
+    if (options)
+        *options = (spvmill_options){
+            .val = {.env = env_default(),
+                    .limits = {[LIMIT_STRUCT_MEMBERS] = 16383,
+                               [LIMIT_STRUCT_DEPTH] = 255,
+                               [LIMIT_LOCAL_VARIABLES] = 524287,
+                               [LIMIT_GLOBAL_VARIABLES] = 65535,
+                               [LIMIT_SWITCH_BRANCHES] = 16383,
+                               [LIMIT_FUNCTION_ARGS] = 255,
+                               [LIMIT_NESTING_DEPTH] = SPIRV_MAX_NESTING,
+                               [LIMIT_ACCESS_CHAIN_INDEXES] = 255,
+                               [LIMIT_ID_BOUND] = SPIRV_MAX_ID_BOUND,
+                               [LIMIT_ERRORS] = 20}},
+            .pipeline.pass_limit = UINT32_MAX,
+            .key = "",
+        };
+    return options;
+}
+
+void spvmill_options_destroy(spvmill_options *options)
+{
+    if (options)
+        arena_destroy(&options->arena);
+    free(options);
+}
+
+/* Setters return why the value will not do, or NULL. */
+
+static const char *set_environment(struct arena *arena, spvmill_options *options, const char *name)
+{
+    const struct env *env = env_find(name);
+    struct text choices = {.arena = arena};
+
+    if (env) {
+        options->val.env = env;
+        return NULL;
+    }
+    text_add(&choices, "the environments are vulkan");
+    for (env = env_table; env->name; env++)
+        text_printf(&choices, ", %s", env->name);
+    return text_string(&choices);
+}
+
+static const char *set_descriptor(spvmill_options *options, uint32_t which, const char *value)
+{
+    uint32_t byte_size, alignment;
+
+    if (!number_read_pair(&value, &byte_size, &alignment) || *value || !byte_size ||
+        !is_power_of_two(alignment))
+        return "it takes SIZE:ALIGN, where the size is not 0 and the alignment is a power of two";
+    options->val.descriptors[which].byte_size = byte_size;
+    options->val.descriptors[which].alignment = alignment;
+    return NULL;
+}
+
+static const char *set_skipped_pass(spvmill_options *options, const char *name)
+{
+    for (enum pass_id pass = 0; pass < PASS_COUNT; pass++) {
+        if (strcmp(pass_name(pass), name + strspn(name, "-")) != 0)
+            continue;
+        if (pass_flag(pass)->kind != SPVMILL_FLAG_OPTIMIZING)
+            return "only an optimising pass can be left out";
+        bits_set(options->pipeline.skipped, pass);
+        return NULL;
+    }
+    return "there is no such pass; --time-report names those that ran";
+}
+
+static const char *set_number(uint32_t *number, const char *value, uint32_t least)
+{
+    uint32_t given;
+
+    if (!number_read(&value, &given) || *value || given < least)
+        return least ? "it takes a whole number from 1 to 4294967295"
+                     : "it takes a whole number from 0 to 4294967295";
+    *number = given;
+    return NULL;
+}
+
+static const char *apply_setting(struct arena *arena, spvmill_options *options,
+                                 const struct setting *setting, const char *value)
+{
+    switch (setting->setter) {
+    case SET_ENVIRONMENT:
+        return set_environment(arena, options, value);
+    case SET_LIMIT:
+        return set_number(&options->val.limits[setting->which], value,
+                          setting->which == LIMIT_ERRORS);
+    case SET_DESCRIPTOR:
+        return set_descriptor(options, setting->which, value);
+    case SET_SKIPPED_PASS:
+        return set_skipped_pass(options, value);
+    case SET_PASS_LIMIT:
+        return set_number(&options->pipeline.pass_limit, value, 0);
+    case SET_RELAXATION:
+        options->val.relaxations |= setting->which;
+        break;
+    case SET_SETTING:
+        options->pipeline.settings |= setting->which;
+        break;
+    case SET_SWITCH:
+        options->switches |= setting->which;
+        break;
+    }
+    return NULL;
+}
+
+static const char *add_step(struct arena *arena, spvmill_options *options, enum pass_id pass,
+                            const char *value)
+{
+    const char *problem = pass_check_value(arena, pass, value);
+
+    if (problem)
+        return problem;
+    if (value)
+        value = arena_printf(&options->arena, "%s", value);
+    VEC_PUSH(&options->arena, &options->pipeline.steps, (struct pipeline_step){pass, value});
+    return NULL;
+}
+
+static const char *make_key(spvmill_options *options)
+{
+    const struct val_options *val = &options->val;
+    const struct pipeline_options *pipeline = &options->pipeline;
+    struct text key = {.arena = &options->arena};
+
+    text_printf(&key, "%s %x %x %x %x", val->env->name, val->relaxations, options->switches,
+                pipeline->settings, pipeline->pass_limit);
+    for (uint32_t i = 0; i < LIMIT_COUNT; i++)
+        text_printf(&key, " %x", val->limits[i]);
+    for (uint32_t i = 0; i < DESCRIPTOR_COUNT; i++)
+        text_printf(&key, " %x:%x", val->descriptors[i].byte_size, val->descriptors[i].alignment);
+    for (enum pass_id pass = 0; pass < PASS_COUNT; pass++)
+        if (bits_test(pipeline->skipped, pass))
+            text_printf(&key, " !%s", pass_name(pass));
+    for (uint32_t i = 0; i < pipeline->steps.count; i++) {
+        const struct pipeline_step *step = &pipeline->steps.at[i];
+
+        text_printf(&key, " %s", pass_flag(step->pass)->name);
+        if (step->value)
+            text_printf(&key, "=%zu:%s", strlen(step->value), step->value);
+    }
+    return text_string(&key);
+}
+
+struct addition {
+    spvmill_options *options;
+    const char *flag;
+};
+
+static const char *apply_flag(struct arena *arena, spvmill_options *options, const char *argument)
+{
+    size_t length = strcspn(argument, "=");
+    const char *value = argument[length] ? argument + length + 1 : NULL;
+    const spvmill_flag *flag;
+    size_t n = 0;
+
+    while ((flag = spvmill_flag_at(n)) &&
+           (strncmp(flag->name, argument, length) != 0 || flag->name[length]))
+        n++;
+    if (!flag)
+        return "there is no such flag";
+    if (value && !flag->value)
+        return "it takes no value";
+    if (!value && flag->value && flag->value[0] != '[')
+        return arena_printf(arena, "it needs a value, as in %s=%s", flag->name, flag->value);
+    return n < PASS_COUNT ? add_step(arena, options, (enum pass_id)n, value)
+                          : apply_setting(arena, options, &settings[n - PASS_COUNT], value);
+}
+
+static spvmill_status add_flag(spvmill_context *ctx, void *arguments)
+{
+    const struct addition *addition = arguments;
+    spvmill_options *options = addition->options;
+
+    options->arena.escape = ctx->arena.escape;
+    const char *problem = apply_flag(&ctx->arena, options, addition->flag);
+    if (problem) {
+        diagnose(&ctx->diagnostics, SPVMILL_ERROR, "bad-option", "%s: %s", addition->flag, problem);
+        return SPVMILL_BAD_OPTION;
+    }
+    options->key = make_key(options);
+    return SPVMILL_OK;
+}
+
+spvmill_status spvmill_options_add_flag(spvmill_context *ctx, spvmill_options *options,
+                                        const char *flag)
+{
+    spvmill_options before = *options;
+    spvmill_status status = context_call(ctx, add_flag, &(struct addition){options, flag});
+
+    if (status != SPVMILL_OK) {
+        before.arena = options->arena;
+        *options = before;
+    }
+    return status;
+}
+
+bool spvmill_options_have_passes(const spvmill_options *options)
+{
+    return options->pipeline.steps.count;
+}
+
+bool options_have_pass(const spvmill_options *options, enum pass_id pass)
+{
+    for (uint32_t i = 0; i < options->pipeline.steps.count; i++)
+        if (options->pipeline.steps.at[i].pass == pass)
+            return true;
+    return false;
+}
+
+bool spvmill_options_transform(const spvmill_options *options)
+{
+    for (uint32_t i = 0; i < options->pipeline.steps.count; i++)
+        if (pass_flag(options->pipeline.steps.at[i].pass)->kind == SPVMILL_FLAG_TRANSFORMING)
+            return true;
+    return false;
+}
+
+const char *spvmill_options_key(const spvmill_options *options)
+{
+    return options->key;
+}

@@ -1,0 +1,23 @@
+/* options.h: what a spvmill_options holds. */
+#ifndef SPVMILL_OPTIONS_H
+#define SPVMILL_OPTIONS_H
+
+#include "passes/pipeline.h"
+#include "val/val.h"
+
+enum option_switch {
+    SWITCH_SKIP_VALIDATION = 1 << 0,
+    SWITCH_VALIDATE_AFTER_ALL = 1 << 1,
+};
+
+struct spvmill_options {
+    struct arena arena; /* holds the steps and the strings */
+    struct val_options val;
+    struct pipeline_options pipeline;
+    uint32_t switches; /* enum option_switch */
+    const char *key;
+};
+
+bool options_have_pass(const spvmill_options *options, enum pass_id pass);
+
+#endif

@@ -1,0 +1,210 @@
+/* prune.c: removes the functions, variables, types and constants that nothing needs.
+ *
+ * Functions and variables are marked from the roots. Types and constants are just taken off the
+ * list, since emission writes whatever is used.
+ *
+ * Keeps: outputs, and declarations that act by existing; whatever a --preserve flag names.
+ * Cost:  O(operands).
+ */
+#include "ir/debug.h"
+#include "ir/decor.h"
+#include "ir/types.h"
+#include "passes/passes.h"
+#include "passes/variants.h"
+
+enum { ENTRY_FUNCTION = 1, ENTRY_INTERFACE = 3 };
+
+struct pruner {
+    struct ir *ir;
+    uint32_t variant;
+    u32vec stack; /* marked, but their operands are not yet */
+};
+
+static inline void mark(struct pruner *p, uint32_t operand)
+{
+    struct ir *ir = p->ir;
+
+    if (!ir_is_value(operand) || ir_is_local(ir, operand) || ir_tag(ir, operand))
+        return;
+    ir_set_tag(ir, operand, true);
+    u32vec_push(ir->scratch, &p->stack, operand);
+}
+
+static inline void mark_operands(struct pruner *p, uint32_t value)
+{
+    struct ir *ir = p->ir;
+    const uint32_t *args = ir_args(ir, value);
+
+    for (uint32_t i = 0, count = ir_count(ir, value); i < count; i++)
+        mark(p, args[i]);
+    mark(p, ir_type(ir, value));
+    if (decor_has(ir, value, DECOR_USES_VALUE))
+        IR_EACH_DECORATION (ir, decoration, value)
+            for (uint32_t i = DECOR_PARAMETERS; i < ir_count(ir, decoration); i++)
+                mark(p, ir_arg(ir, decoration, i));
+}
+
+static void mark_reachable(struct pruner *p)
+{
+    struct ir *ir = p->ir;
+
+    while (p->stack.count) {
+        uint32_t value = VEC_POP(&p->stack);
+
+        mark_operands(p, value);
+        if (ir_op(ir, value) == SpvOpFunction)
+            IR_EACH_BLOCK (label, ir_function(ir, value))
+                IR_EACH_INST (ir, inst, label)
+                    mark_operands(p, inst);
+    }
+}
+
+static bool is_exported(const struct ir *ir, uint32_t value)
+{
+    uint32_t linkage = decor_find(ir, value, NO_MEMBER, SpvDecorationLinkageAttributes);
+
+    return linkage && ir_literal(ir, linkage, DECOR_PARAMETERS + 1) != SpvLinkageTypeImport;
+}
+
+/* Declaring one of these makes a fragment shader run for each sample. */
+static bool turns_on_sample_shading(const struct ir *ir, uint32_t variable)
+{
+    uint32_t built_in = decor_number(ir, variable, SpvDecorationBuiltIn, UINT32_MAX);
+    uint32_t type = type_pointee(ir, ir_type(ir, variable));
+
+    while (ir_op(ir, type) == SpvOpTypeArray)
+        type = ir_arg(ir, type, 0);
+    IR_EACH_DECORATION (ir, decoration, type)
+        if (ir_literal(ir, decoration, DECOR_KIND) == SpvDecorationSample)
+            return true;
+    return built_in == SpvBuiltInSampleId || built_in == SpvBuiltInSamplePosition ||
+           decor_find(ir, variable, NO_MEMBER, SpvDecorationSample);
+}
+
+static bool variable_stays(const struct ir *ir, uint32_t variable)
+{
+    if (ir->settings & SETTING_PRESERVE_BINDINGS && decor_has(ir, variable, DECOR_BINDING))
+        return true;
+    switch (ir_literal(ir, variable, 0)) {
+    case SpvStorageClassInput:
+        return turns_on_sample_shading(ir, variable);
+    case SpvStorageClassUniformConstant:
+    case SpvStorageClassUniform:
+    case SpvStorageClassWorkgroup:
+    case SpvStorageClassPrivate:
+    case SpvStorageClassPushConstant:
+    case SpvStorageClassAtomicCounter:
+    case SpvStorageClassStorageBuffer:
+    case SpvStorageClassShaderRecordBufferKHR:
+        return false;
+    case SpvStorageClassCrossWorkgroup:
+        return decor_has(ir, variable, DECOR_OTHER);
+    default:
+        /* Outputs, payloads and the like are matched with another stage's. */
+        return true;
+    }
+}
+
+static bool global_stays(const struct pruner *p, uint32_t value)
+{
+    const struct ir *ir = p->ir;
+    uint32_t traits = ir_traits(ir, value);
+
+    if (is_exported(ir, value))
+        return true;
+    if (ir_is_variable(ir, value))
+        return p->variant & PRUNE_NO_VARIABLES || variable_stays(ir, value);
+    if (traits & OP_TYPE)
+        return p->variant & PRUNE_NO_TYPES;
+    if (traits & OP_CONSTANT || ir_op(ir, value) == SpvOpUndef)
+        return p->variant & PRUNE_NO_CONSTANTS || decor_has(ir, value, DECOR_BUILT_IN) ||
+               (ir->settings & SETTING_PRESERVE_SPEC_CONSTANTS &&
+                decor_has(ir, value, DECOR_SPEC_ID));
+    return ir_op(ir, value) != IR_DEAD && !debug_is_instruction(ir, value);
+}
+
+static void mark_roots(struct pruner *p)
+{
+    struct ir *ir = p->ir;
+
+    VEC_EACH (entry, &ir->sections[SECTION_ENTRY_POINTS]) {
+        if (ir->settings & SETTING_PRESERVE_INTERFACE)
+            mark_operands(p, entry);
+        mark(p, ir_arg(ir, entry, ENTRY_FUNCTION));
+    }
+    VEC_EACH (mode, &ir->sections[SECTION_MODES])
+        mark_operands(p, mode);
+    VEC_EACH (value, &ir->sections[SECTION_TRAILER])
+        if (ir_op(ir, value) != IR_DEAD && !debug_is_instruction(ir, value))
+            mark(p, value);
+    IR_EACH_GLOBAL (ir, global)
+        if (global_stays(p, global))
+            mark(p, global);
+    for (uint32_t i = 0; i < ir->functions.count; i++) {
+        uint32_t value = ir->functions.at[i]->value;
+
+        if (ir_op(ir, value) != IR_DEAD &&
+            (p->variant & PRUNE_NO_FUNCTIONS || is_exported(ir, value)))
+            mark(p, value);
+    }
+}
+
+static bool prune_globals(struct ir *ir)
+{
+    u32vec *globals = &ir->sections[SECTION_GLOBALS];
+    uint32_t listed = globals->count, kept = 0;
+
+    VEC_EACH (global, globals) {
+        if (ir_tag(ir, global) || debug_is_instruction(ir, global))
+            globals->at[kept++] = global;
+        else if (ir_is_variable(ir, global))
+            ir_remove(ir, global);
+    }
+    globals->count = kept;
+    return kept != listed;
+}
+
+static void prune_interfaces(struct ir *ir)
+{
+    VEC_EACH (entry, &ir->sections[SECTION_ENTRY_POINTS]) {
+        uint32_t kept = ENTRY_INTERFACE;
+
+        for (uint32_t i = ENTRY_INTERFACE; i < ir_count(ir, entry); i++)
+            if (ir_op(ir, ir_arg(ir, entry, i)) != IR_DEAD)
+                ir_set_arg(ir, entry, kept++, ir_arg(ir, entry, i));
+        ir_at(ir, entry)->count = (uint16_t)kept;
+    }
+}
+
+/* GLSL.std.450's instructions do not name their set, which is emitted with the first of them. */
+static bool unlist_glsl_import(struct ir *ir)
+{
+    u32vec *imports = &ir->sections[SECTION_IMPORTS];
+    uint32_t listed = imports->count, kept = 0;
+
+    VEC_EACH (import, imports)
+        if (import != ir->glsl_set)
+            imports->at[kept++] = import;
+    imports->count = kept;
+    return kept != listed;
+}
+
+bool pass_prune(struct ir *ir, const struct pass_call *call)
+{
+    struct pruner p = {.ir = ir, .variant = call->variant};
+
+    ir_clear_tags(ir);
+    ir_set_tag(ir, 0, true);
+    mark_roots(&p);
+    mark_reachable(&p);
+
+    bool changed = prune_globals(ir);
+    for (uint32_t i = 0; i < ir->functions.count; i++) {
+        struct ir_function *function = ir->functions.at[i];
+
+        if (ir_op(ir, function->value) != IR_DEAD && !ir_tag(ir, function->value))
+            ir_remove_function(ir, function);
+    }
+    prune_interfaces(ir);
+    return (!p.variant && unlist_glsl_import(ir)) || changed;
+}

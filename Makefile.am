@@ -18,4 +18,7 @@ EXTRA_DIST = README.md bootstrap doc
 TESTS =
 
 include lib/local.mk
+include batch/local.mk
+include util/local.mk
+include src/local.mk
 include tests/local.mk

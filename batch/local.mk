@@ -1,0 +1,18 @@
+# The program's folders use POSIX and Linux interfaces, which the library does not.
+PROGRAM_CPPFLAGS = $(AM_CPPFLAGS) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
+	$(SQLITE_CFLAGS) $(XXHASH_CFLAGS) $(ZLIB_CFLAGS) $(JANSSON_CFLAGS)
+PROGRAM_LIBS = libbatch.a libspvmill.a \
+	$(SQLITE_LIBS) $(XXHASH_LIBS) $(ZLIB_LIBS) $(JANSSON_LIBS) -lm
+# The linker's build id is part of every cache key.
+PROGRAM_LINK_FLAGS = -pthread -Wl,--build-id=sha1
+
+noinst_LIBRARIES += libbatch.a
+libbatch_a_CPPFLAGS = $(PROGRAM_CPPFLAGS)
+libbatch_a_SOURCES = \
+	%D%/jobserver.c %D%/jobserver.h \
+	%D%/message.c %D%/message.h \
+	%D%/module_file.c %D%/module_file.h \
+	%D%/pipeline.c %D%/pipeline.h \
+	%D%/pool.c %D%/pool.h \
+	%D%/text_file.c %D%/text_file.h \
+	%D%/walk.c %D%/walk.h

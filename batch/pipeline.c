@@ -1,0 +1,189 @@
+/* pipeline.c: expands flags and flag files, and builds options from them. */
+#include "batch/pipeline.h"
+
+#include <stdlib.h>
+
+#include "batch/message.h"
+#include "batch/text_file.h"
+#include "util/file.h"
+#include "util/path.h"
+
+enum { FLAG_CONFIG, FLAG_STRICT, FLAG_KEEP_INVALID };
+
+static const spvmill_flag own_flags[] = {
+    [FLAG_CONFIG] = {"-Oconfig", "FILE", SPVMILL_FLAG_RECIPE,
+                     "The flags in FILE, which are separated by blanks; # starts a comment line"},
+    [FLAG_STRICT] = {"--strict", NULL, SPVMILL_FLAG_OPTIMIZER, "Count a fallback as a failure"},
+    [FLAG_KEEP_INVALID] = {"--keep-invalid", NULL, SPVMILL_FLAG_OPTIMIZER,
+                           "Copy invalid and unsupported modules through, with a warning"},
+};
+
+const spvmill_flag *pipeline_flag_at(size_t n)
+{
+    const spvmill_flag *flag = spvmill_flag_at(n);
+    size_t own = 0;
+
+    if (flag)
+        return flag;
+    while (own < n && !spvmill_flag_at(n - own - 1))
+        own++;
+    return own < LENGTH_OF(own_flags) ? &own_flags[own] : NULL;
+}
+
+bool flag_matches(const spvmill_flag *flag, const char *argument)
+{
+    size_t length = strcspn(argument, "=");
+
+    return strncmp(flag->name, argument, length) == 0 && flag->name[length] == '\0';
+}
+
+const spvmill_flag *pipeline_flag_find(const char *argument)
+{
+    const spvmill_flag *flag;
+
+    for (size_t n = 0; (flag = pipeline_flag_at(n)); n++) {
+        if (flag_matches(flag, argument))
+            break;
+    }
+    return flag;
+}
+
+bool flag_takes_next(const spvmill_flag *flag, const char *argument)
+{
+    return flag && flag->value && flag->value[0] != '[' && !strchr(argument, '=');
+}
+
+/* The flag at *at with its value. */
+static char *take_flag(const string_list *arguments, size_t *at)
+{
+    const char *argument = arguments->at[(*at)++];
+
+    if (*at < arguments->count && flag_takes_next(pipeline_flag_find(argument), argument))
+        return format_string("%s=%s", argument, arguments->at[(*at)++]);
+    return allocated(strdup(argument));
+}
+
+/* Splits at blanks, but not between double quotes, which are dropped. */
+static void split_words(const char *line, string_list *words)
+{
+    while (*(line += strspn(line, " \t"))) {
+        struct buffer word = {0};
+        bool quoted = false;
+
+        buffer_clear(&word);
+        for (; *line && (quoted || !strchr(" \t", *line)); line++) {
+            if (*line == '"')
+                quoted = !quoted;
+            else
+                buffer_append(&word, line, 1);
+        }
+        LIST_PUSH(words, word.bytes);
+    }
+}
+
+static bool add_config(string_list *flags, const char *path)
+{
+    struct text_file file;
+    string_list words = {0};
+    bool ok = text_file_open(&file, path);
+
+    for (const char *line; ok && (line = text_file_line(&file));)
+        split_words(line, &words);
+    for (size_t at = 0; ok && at < words.count;) {
+        char *flag = take_flag(&words, &at);
+
+        LIST_PUSH(flags, flag);
+        if (flag_matches(&own_flags[FLAG_CONFIG], flag)) {
+            say("%s: error: a flag file cannot name another with -Oconfig", path);
+            ok = false;
+        }
+    }
+    string_list_free(&words);
+    text_file_close(&file);
+    return ok;
+}
+
+bool flags_expand(string_list *flags, const string_list *arguments, const char *folder,
+                  string_list *files_read)
+{
+    for (size_t at = 0; at < arguments->count;) {
+        char *flag = take_flag(arguments, &at), *path;
+        const char *equals = strchr(flag, '=');
+
+        if (!equals || !flag_matches(&own_flags[FLAG_CONFIG], flag)) {
+            LIST_PUSH(flags, flag);
+            continue;
+        }
+        path = path_join(folder, equals + 1);
+        free(flag);
+        LIST_PUSH(files_read, path);
+        if (!add_config(flags, path))
+            return false;
+    }
+    return true;
+}
+
+static void complain(const char *file, const char *cause)
+{
+    say("%s%serror: %s", file ? file : "", file ? ": " : "", cause);
+}
+
+static bool add_flag(struct pipeline *pipeline, spvmill_context *ctx, const char *flag,
+                     const char *file)
+{
+    size_t count;
+
+    if (strcmp(flag, own_flags[FLAG_STRICT].name) == 0) {
+        pipeline->strict = true;
+    } else if (strcmp(flag, own_flags[FLAG_KEEP_INVALID].name) == 0) {
+        pipeline->keep_invalid = true;
+    } else if (spvmill_options_add_flag(ctx, pipeline->options, flag) == SPVMILL_OK) {
+        string_list_add(&pipeline->flags, flag);
+    } else {
+        complain(file, spvmill_diagnostics(ctx, &count)->message);
+        return false;
+    }
+    return true;
+}
+
+bool pipeline_init(struct pipeline *pipeline, const string_list *flags, const char *default_recipe,
+                   const char *file)
+{
+    spvmill_context *ctx = allocated(spvmill_context_create());
+    bool ok = true;
+
+    *pipeline = (struct pipeline){.options = allocated(spvmill_options_create())};
+    for (size_t i = 0; ok && i < flags->count; i++)
+        ok = add_flag(pipeline, ctx, flags->at[i], file);
+    if (ok && default_recipe && !spvmill_options_have_passes(pipeline->options))
+        ok = add_flag(pipeline, ctx, default_recipe, file);
+    if (ok && pipeline->keep_invalid && spvmill_options_transform(pipeline->options)) {
+        complain(file, "--keep-invalid cannot go with a transforming pass, which a module that is "
+                       "copied through would miss");
+        ok = false;
+    }
+    spvmill_context_destroy(ctx);
+    return ok;
+}
+
+void pipeline_free(struct pipeline *pipeline)
+{
+    string_list_free(&pipeline->flags);
+    spvmill_options_destroy(pipeline->options);
+}
+
+enum delivery pipeline_delivery(const struct pipeline *pipeline, spvmill_status status,
+                                const char *verdict_messages, struct buffer *messages)
+{
+    if (pipeline->keep_invalid && (status == SPVMILL_INVALID || status == SPVMILL_UNSUPPORTED)) {
+        messages_add_as_warnings(messages, verdict_messages);
+        messages_add(messages, "note: copied as it is, because of --keep-invalid");
+        return DELIVER_INPUT;
+    }
+    buffer_add(messages, verdict_messages);
+    if (pipeline->strict && status == SPVMILL_FALLBACK) {
+        messages_add(messages, "error: a fallback is a failure, because of --strict");
+        return DELIVER_NOTHING;
+    }
+    return status == SPVMILL_OK || status == SPVMILL_FALLBACK ? DELIVER_RESULT : DELIVER_NOTHING;
+}

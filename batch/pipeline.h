@@ -1,0 +1,45 @@
+/* pipeline.h: from flags, as a command line or a manifest gives them, to the library's options. */
+#ifndef SPVMILL_BATCH_PIPELINE_H
+#define SPVMILL_BATCH_PIPELINE_H
+
+#include "spvmill.h"
+#include "util/memory.h"
+
+/* Flag number n of those that a pipeline takes: the library's, then the program's. */
+const spvmill_flag *pipeline_flag_at(size_t n);
+
+/* The flag that `argument` is, with or without "=VALUE"; NULL if there is none. */
+const spvmill_flag *pipeline_flag_find(const char *argument);
+
+/* Whether `argument` is this flag, with or without "=VALUE". */
+bool flag_matches(const spvmill_flag *flag, const char *argument);
+
+/* Whether the flag lacks a value that it must have, so that the next argument is its value. */
+bool flag_takes_next(const spvmill_flag *flag, const char *argument);
+
+/* Appends `arguments` to `flags`, with each value joined to its flag by "=", and -Oconfig files,
+ * whose names are relative to `folder`, expanded. Their paths are added to `files_read`.
+ * On an error it says why, and returns false. */
+bool flags_expand(string_list *flags, const string_list *arguments, const char *folder,
+                  string_list *files_read);
+
+struct pipeline {
+    string_list flags; /* those given to the library */
+    spvmill_options *options;
+    bool strict, keep_invalid;
+};
+
+/* Takes expanded flags. With `default_recipe`, that is added if they name no pass. On an error it
+ * says why, blaming `file` unless that is NULL, and returns false. Free it either way. */
+bool pipeline_init(struct pipeline *pipeline, const string_list *flags, const char *default_recipe,
+                   const char *file);
+void pipeline_free(struct pipeline *pipeline);
+
+enum delivery { DELIVER_NOTHING, DELIVER_RESULT, DELIVER_INPUT };
+
+/* What a module with this verdict has for an output. Appends the verdict's messages to `messages`,
+ * as they read under --strict and --keep-invalid. */
+enum delivery pipeline_delivery(const struct pipeline *pipeline, spvmill_status status,
+                                const char *verdict_messages, struct buffer *messages);
+
+#endif

@@ -1,0 +1,122 @@
+/* pool.c: threads that take the next task from one counter. */
+#include "batch/pool.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "util/memory.h"
+
+struct round {
+    const struct jobserver *jobserver;
+    pool_task *task;
+    void *user;
+    size_t task_count;
+    atomic_size_t next;
+    int over[2]; /* a pipe, whose closing wakes the threads that still wait for a token */
+};
+
+struct helper {
+    pthread_t thread;
+    struct round *round;
+    size_t number;
+};
+
+static atomic_int caught_signal;
+
+static size_t cpus_allowed(void)
+{
+    cpu_set_t set;
+    long count = sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set)
+                                                             : sysconf(_SC_NPROCESSORS_ONLN);
+
+    return count < 1 ? 1 : count > POOL_MAX_THREADS ? POOL_MAX_THREADS : (size_t)count;
+}
+
+void pool_open(struct pool *pool, size_t thread_count)
+{
+    *pool = (struct pool){.thread_count = thread_count};
+    if (thread_count > 0)
+        return;
+    jobserver_open(&pool->jobserver, getenv("MAKEFLAGS"));
+    pool->thread_count = pool->jobserver.state == JOBSERVER_WITHHELD ? 1 : cpus_allowed();
+}
+
+void pool_close(struct pool *pool)
+{
+    jobserver_close(&pool->jobserver);
+}
+
+static void take_tasks(struct round *round, size_t thread)
+{
+    for (size_t task; !caught_signal && (task = round->next++) < round->task_count;)
+        round->task(round->user, thread, task);
+}
+
+static void *help(void *argument)
+{
+    const struct helper *helper = argument;
+    struct round *round = helper->round;
+    char token;
+
+    if (round->jobserver->state != JOBSERVER_OPEN) {
+        take_tasks(round, helper->number);
+    } else if (jobserver_acquire(round->jobserver, round->over[0], &token)) {
+        take_tasks(round, helper->number);
+        jobserver_release(round->jobserver, token);
+    }
+    return NULL;
+}
+
+void pool_run(struct pool *pool, size_t task_count, pool_task *task, void *user)
+{
+    struct round round = {&pool->jobserver, task, user, task_count, .over = {-1, -1}};
+    size_t wanted = task_count < pool->thread_count ? task_count : pool->thread_count, started = 1;
+    struct helper *helpers;
+
+    if (wanted <= 1 || pipe2(round.over, O_CLOEXEC) != 0) {
+        take_tasks(&round, 0);
+        return;
+    }
+    helpers = allocate(wanted, sizeof *helpers);
+    for (; started < wanted; started++) {
+        helpers[started] = (struct helper){.round = &round, .number = started};
+        if (pthread_create(&helpers[started].thread, NULL, help, &helpers[started]) != 0)
+            break;
+    }
+    take_tasks(&round, 0);
+    close(round.over[1]);
+    while (--started > 0)
+        pthread_join(helpers[started].thread, NULL);
+    close(round.over[0]);
+    free(helpers);
+}
+
+static void note_signal(int number)
+{
+    caught_signal = number;
+}
+
+void pool_catch_signals(void)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    const struct sigaction action = {.sa_handler = note_signal,
+                                     .sa_flags = (int)(SA_RESTART | SA_RESETHAND)};
+
+    for (size_t i = 0; i < LENGTH_OF(numbers); i++) {
+        struct sigaction old;
+
+        /* One that is ignored, as under nohup, stays so. */
+        if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &action, NULL);
+    }
+}
+
+int pool_interruption(void)
+{
+    return caught_signal;
+}

@@ -1,0 +1,33 @@
+/* pool.h: runs numbered tasks on several threads, starting them in order. */
+#ifndef SPVMILL_BATCH_POOL_H
+#define SPVMILL_BATCH_POOL_H
+
+#include <stddef.h>
+
+#include "batch/jobserver.h"
+
+enum { POOL_MAX_THREADS = 1024 };
+
+struct pool {
+    size_t thread_count;        /* at most; the caller's thread is one of them */
+    struct jobserver jobserver; /* if it is open, each further thread needs a token from it */
+};
+
+/* `thread_count` is 0 for the default: the CPUs allowed, as far as make's jobserver grants them.
+ * Call it before any file is opened, which could take the place of the jobserver's descriptors. */
+void pool_open(struct pool *pool, size_t thread_count);
+void pool_close(struct pool *pool);
+
+/* `thread` is below the pool's thread_count. */
+typedef void pool_task(void *user, size_t thread, size_t task);
+
+/* Returns when all tasks are done or, after an interruption, those that had started. */
+void pool_run(struct pool *pool, size_t task_count, pool_task *task, void *user);
+
+/* From now on the first SIGINT, SIGTERM or SIGHUP only interrupts pools. A second is fatal. */
+void pool_catch_signals(void);
+
+/* The signal that was caught, or 0. */
+int pool_interruption(void);
+
+#endif

@@ -1,0 +1,36 @@
+/* walk.h: finds the modules in a tree of folders. */
+#ifndef SPVMILL_BATCH_WALK_H
+#define SPVMILL_BATCH_WALK_H
+
+#include "util/memory.h"
+
+/* A glob with a slash is matched against the relative path, any other against each name in it. */
+struct selection {
+    string_list includes; /* if there are none: *.spv and *.spirv, in any letter case */
+    string_list excludes;
+};
+
+bool selection_excludes(const struct selection *selection, const char *path);
+
+/* What a walk found. The strings last as long as the walk's store. */
+struct found {
+    const char *path;
+    const char *relative; /* to the root */
+    bool is_folder;
+    int error; /* why a folder could not be listed */
+};
+
+struct walk {
+    const struct selection *selection;
+    const char *avoid; /* the resolved path of a folder that is not entered, or NULL */
+    struct string_store *strings;
+    void (*visit)(void *user, const struct found *found);
+    void *user;
+    size_t passed_over; /* files that the selection left out */
+};
+
+/* Visits the root, the folders below it and the selected files, in no particular order. Symbolic
+ * links are followed, except to a folder that the walk is already inside. */
+void walk_tree(struct walk *walk, const char *root);
+
+#endif

@@ -1,0 +1,12 @@
+bin_PROGRAMS += spvmill
+spvmill_CPPFLAGS = $(PROGRAM_CPPFLAGS)
+spvmill_LDFLAGS = $(PROGRAM_LINK_FLAGS)
+spvmill_LDADD = $(PROGRAM_LIBS)
+spvmill_SOURCES = \
+	%D%/as.c \
+	%D%/command.c %D%/command.h \
+	%D%/dis.c \
+	%D%/help.c \
+	%D%/main.c \
+	%D%/opt.c \
+	%D%/val.c

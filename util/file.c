@@ -1,0 +1,215 @@
+/* file.c: whole-file reads, and atomic writes through temporaries. */
+#include "util/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "util/path.h"
+
+/* A temporary is named PREFIX HOST-PID-NUMBER, so that another process can tell if it is in use. */
+#define TEMPORARY_PREFIX ".spvmill-tmp-"
+
+enum { READ_CHUNK_SIZE = 64 * 1024, ABANDONED_SECONDS = 60 * 60 };
+
+static pthread_once_t naming_once = PTHREAD_ONCE_INIT;
+static char host_prefix[32];
+static long own_pid;
+static atomic_uint temporary_count;
+
+const char *file_error(int error)
+{
+    return error == ERROR_NOT_REGULAR ? "not a regular file" : strerror(error);
+}
+
+/* A short read that ends at the expected size is the end, which saves a system call. */
+static int read_to_end(int fd, size_t expected, struct buffer *out)
+{
+    out->size = 0;
+    if (expected > FILE_MAX_SIZE)
+        return EFBIG;
+    for (;;) {
+        size_t want = out->size < expected ? expected - out->size + 1 : READ_CHUNK_SIZE;
+        ssize_t got;
+
+        if (!buffer_try_reserve(out, want))
+            return ENOMEM;
+        got = read(fd, out->bytes + out->size, want);
+        if (got < 0 && errno == EINTR)
+            continue;
+        if (got < 0)
+            return errno;
+        out->size += (size_t)got;
+        out->bytes[out->size] = '\0';
+        if (out->size > FILE_MAX_SIZE)
+            return EFBIG;
+        if (got == 0 || out->size == expected)
+            return 0;
+    }
+}
+
+int file_read_regular(int at, const char *path, int open_flags, struct buffer *out,
+                      struct stat *info)
+{
+    int fd = openat(at, path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC | open_flags), error;
+
+    if (fd < 0)
+        return errno;
+    if (fstat(fd, info) != 0)
+        error = errno;
+    else if (!S_ISREG(info->st_mode))
+        error = ERROR_NOT_REGULAR;
+    else
+        error = read_to_end(fd, (size_t)info->st_size, out);
+    close(fd);
+    return error;
+}
+
+int file_read(const char *path, struct buffer *out)
+{
+    int fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC), error;
+    struct stat info;
+
+    if (fd < 0)
+        return errno;
+    if (fstat(fd, &info) != 0)
+        error = errno;
+    else
+        error = read_to_end(fd, S_ISREG(info.st_mode) ? (size_t)info.st_size : 0, out);
+    close(fd);
+    return error;
+}
+
+static int write_and_close(int fd, const char *bytes, size_t size)
+{
+    int error = 0;
+
+    while (size > 0 && !error) {
+        ssize_t written = write(fd, bytes, size);
+
+        if (written >= 0) {
+            bytes += written;
+            size -= (size_t)written;
+        } else if (errno != EINTR) {
+            error = errno;
+        }
+    }
+    return close(fd) != 0 && !error ? errno : error;
+}
+
+static void start_naming(void)
+{
+    struct utsname host = {0};
+
+    uname(&host);
+    snprintf(host_prefix, sizeof host_prefix, TEMPORARY_PREFIX "%08x-",
+             XXH32(host.nodename, strlen(host.nodename), 0));
+    own_pid = getpid();
+}
+
+int file_replace(int folder, const char *name, const void *bytes, size_t size,
+                 const struct stat *like)
+{
+    mode_t mode = like ? like->st_mode & 0777 : 0666;
+    char temporary[80];
+    int fd, error;
+
+    pthread_once(&naming_once, start_naming);
+    do {
+        snprintf(temporary, sizeof temporary, "%s%ld-%u", host_prefix, own_pid,
+                 atomic_fetch_add(&temporary_count, 1));
+        fd = openat(folder, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    } while (fd < 0 && errno == EEXIST);
+    if (fd < 0)
+        return errno;
+    if (like)
+        fchmod(fd, mode);
+    error = write_and_close(fd, bytes, size);
+    if (!error && renameat(folder, temporary, folder, name) != 0)
+        error = errno;
+    if (error)
+        unlinkat(folder, temporary, 0);
+    return error;
+}
+
+int file_write(const char *path, const void *bytes, size_t size)
+{
+    bool is_stdout = strcmp(path, "-") == 0;
+    struct stat old;
+    bool exists = !is_stdout && lstat(path, &old) == 0;
+    char *parent;
+    int fd, error;
+
+    if (is_stdout || (exists && !S_ISREG(old.st_mode))) {
+        fd = is_stdout ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+        return fd < 0 ? errno : write_and_close(fd, bytes, size);
+    }
+    parent = path_parent(path);
+    fd = open(parent, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    error = fd < 0 ? errno : file_replace(fd, path_name(path), bytes, size, exists ? &old : NULL);
+    if (fd >= 0)
+        close(fd);
+    free(parent);
+    return error;
+}
+
+/* Whether a process on another host lives cannot be asked, so its temporaries go by age. */
+static bool is_abandoned(int folder, const char *name)
+{
+    size_t length = strlen(host_prefix);
+    struct stat info;
+
+    if (strncmp(name, host_prefix, length) == 0) {
+        pid_t pid = (pid_t)strtol(name + length, NULL, 10);
+
+        if (pid > 0 && kill(pid, 0) != 0 && errno == ESRCH)
+            return true;
+    }
+    return fstatat(folder, name, &info, AT_SYMLINK_NOFOLLOW) == 0 &&
+           info.st_mtime + ABANDONED_SECONDS < time(NULL);
+}
+
+void file_clear_temporaries(int folder)
+{
+    int fd = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *listing = fd < 0 ? NULL : allocated(fdopendir(fd));
+
+    if (!listing)
+        return;
+    pthread_once(&naming_once, start_naming);
+    for (struct dirent *entry; (entry = readdir(listing));) {
+        if (starts_with(entry->d_name, TEMPORARY_PREFIX) && is_abandoned(fd, entry->d_name))
+            unlinkat(fd, entry->d_name, 0);
+    }
+    closedir(listing);
+}
+
+int folder_make(const char *path, mode_t mode)
+{
+    char *copy = allocated(strdup(path));
+    struct stat info;
+    int error = 0;
+
+    for (char *end = copy; *end && !error;) {
+        char next;
+
+        end = strchrnul(end + 1, '/');
+        next = *end;
+        *end = '\0';
+        if (stat(copy, &info) != 0 && mkdir(copy, mode) != 0 && errno != EEXIST)
+            error = errno;
+        *end = next;
+    }
+    free(copy);
+    return error;
+}

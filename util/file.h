@@ -1,0 +1,44 @@
+/* file.h: reads files whole, and replaces them whole. A function that returns an int gives 0 or an
+ * errno value. */
+#ifndef SPVMILL_UTIL_FILE_H
+#define SPVMILL_UTIL_FILE_H
+
+#include <sys/stat.h>
+
+#include "util/memory.h"
+
+enum {
+    FILE_MAX_SIZE = 1 << 30,
+    ERROR_NOT_REGULAR = -1, /* beside the values of errno */
+};
+
+const char *file_error(int error);
+
+/* Reads a regular file, relative to the open folder `at`; it never blocks on one of another kind.
+ * *info is from before the read. `open_flags` is 0 or O_NOFOLLOW. */
+int file_read_regular(int at, const char *path, int open_flags, struct buffer *out,
+                      struct stat *info);
+
+/* Reads a file of any kind to its end. "-" is stdin. */
+int file_read(const char *path, struct buffer *out);
+
+/* Makes a file of this name in the open folder, so that it appears whole or not at all.
+ * It gets the permissions of `like`, or the usual ones if that is NULL. */
+int file_replace(int folder, const char *name, const void *bytes, size_t size,
+                 const struct stat *like);
+
+/* Replaces a regular file, and writes straight to anything else. "-" is stdout. */
+int file_write(const char *path, const void *bytes, size_t size);
+
+/* Removes from the open folder what file_replace left there in processes that were killed. */
+void file_clear_temporaries(int folder);
+
+/* Makes a folder and its missing parents. */
+int folder_make(const char *path, mode_t mode);
+
+static inline bool same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+#endif

@@ -1,0 +1,71 @@
+/* memory.h: allocation for the program, which ends with status 2 when even this much fails.
+ *
+ * Memory whose amount a module decides is asked for with buffer_try_reserve, so that one huge file
+ * fails alone.
+ */
+#ifndef SPVMILL_UTIL_MEMORY_H
+#define SPVMILL_UTIL_MEMORY_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define FORMAT_AT(n) __attribute__((format(printf, n, (n) + 1)))
+
+/* Returns `pointer`, the result of an allocation, unless it is NULL. */
+void *allocated(void *pointer);
+
+/* Zeroed, and never NULL. */
+void *allocate(size_t count, size_t item_size);
+FORMAT_AT(1) char *format_string(const char *format, ...);
+
+/* A growable array. A zeroed one is empty; free its `at`. */
+#define LIST(type)              \
+    struct {                    \
+        type *at;               \
+        size_t count, capacity; \
+    }
+
+void *list_grow(void *items, size_t item_size, size_t *capacity);
+
+#define LIST_PUSH(list, ...)                                                                 \
+    ((list)->count == (list)->capacity                                                       \
+         ? (void)((list)->at = list_grow((list)->at, sizeof *(list)->at, &(list)->capacity)) \
+         : (void)0,                                                                          \
+     (list)->at[(list)->count] = (__VA_ARGS__), (void)(list)->count++)
+
+/* Strings that the list owns. */
+typedef LIST(char *) string_list;
+
+void string_list_add(string_list *list, const char *string);
+void string_list_free(string_list *list);
+
+/* Bytes, aligned for words. Whatever adds to them leaves a terminator after them. */
+struct buffer {
+    char *bytes;
+    size_t size, capacity;
+};
+
+/* Makes room for `extra` more bytes and a terminator. */
+bool buffer_try_reserve(struct buffer *buffer, size_t extra);
+void buffer_append(struct buffer *buffer, const void *bytes, size_t size);
+void buffer_add(struct buffer *buffer, const char *string);
+FORMAT_AT(2) void buffer_printf(struct buffer *buffer, const char *format, ...);
+void buffer_vprintf(struct buffer *buffer, const char *format, va_list args);
+
+/* Leaves the empty string. */
+void buffer_clear(struct buffer *buffer);
+void buffer_free(struct buffer *buffer);
+
+/* Many small strings that are freed together. A zeroed store is empty. */
+struct string_store {
+    string_list chunks;
+    char *next;
+    size_t room;
+};
+
+/* "folder/name", or `name` alone if `folder` is empty. */
+const char *store_path(struct string_store *store, const char *folder, const char *name);
+
+#endif

@@ -28,6 +28,10 @@ tidy/%.c: $(BUILT_SOURCES)
 .PHONY: programs tidy
 
 include %D%/support/local.mk
+include %D%/corpus/local.mk
+include %D%/generator/local.mk
 include %D%/interpreter/local.mk
+include %D%/random/local.mk
+include %D%/runner/local.mk
 include %D%/verdicts/local.mk
 include %D%/val/local.mk

@@ -163,11 +163,11 @@ static enum evaluation compare(struct scalar *x)
     case SpvOpUnordered:
         return give_bits(x, !ordered);
     case SpvOpIsNan:
-        return give_bits(x, isnan(a) != 0);
+        return give_bits(x, (bool)isnan(a));
     case SpvOpIsInf:
-        return give_bits(x, isinf(a) != 0);
+        return give_bits(x, (bool)isinf(a));
     case SpvOpIsFinite:
-        return give_bits(x, isfinite(a) != 0);
+        return give_bits(x, (bool)isfinite(a));
     case SpvOpIsNormal:
         return give_bits(x, isfinite(a) && fabs(a) >= number_least_normal(x->width));
     case SpvOpSignBitSet:

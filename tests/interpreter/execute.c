@@ -284,16 +284,19 @@ static void collect_results(struct machine *m)
         m->state->output[n] = defined_word(m, *memory_lane(m, m->output, n));
 }
 
-const char *interpret(struct arena *arena, spvmill_module module, struct shader_state *state)
+static void run(struct machine *m, spvmill_module module)
 {
-    struct machine *m = ARENA_ZERO(arena, struct machine, 1);
-
-    m->arena = arena;
-    m->state = state;
     if (setjmp(m->stop))
-        return m->fault;
+        return;
     machine_load(m, module);
     run_workgroup(m);
     collect_results(m);
-    return NULL;
+}
+
+const char *interpret(struct arena *arena, spvmill_module module, struct shader_state *state)
+{
+    struct machine m = {.arena = arena, .state = state};
+
+    run(&m, module);
+    return m.fault;
 }

@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -42,12 +43,29 @@ spvmill_module read_module(struct arena *arena, const char *path)
     return (spvmill_module){(const void *)text.chars, text.length / sizeof(uint32_t)};
 }
 
+/* A failure shows when the file is opened. */
+static void make_parents(const char *path)
+{
+    char parent[PATH_MAX];
+
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        snprintf(parent, sizeof parent, "%.*s", (int)(slash - path), path);
+        mkdir(parent, 0777);
+    }
+}
+
 void write_file(const char *path, const void *bytes, size_t byte_size)
 {
+    make_parents(path);
     FILE *file = fopen(path, "wb");
 
     if (!file || fwrite(bytes, 1, byte_size, file) != byte_size || fclose(file) != 0)
         die("%s: %s", path, strerror(errno));
+}
+
+void write_module(const char *path, spvmill_module module)
+{
+    write_file(path, module.words, module.word_count * sizeof *module.words);
 }
 
 static bool ends_with(const char *string, const char *suffix)
@@ -100,6 +118,25 @@ string_list split_string(struct arena *arena, const char *string, const char *se
          part = strtok_r(NULL, separators, &rest))
         VEC_PUSH(arena, &parts, part);
     return parts;
+}
+
+char *join_strings(struct arena *arena, char *const *words, int count)
+{
+    struct text text = {.arena = arena};
+
+    for (int n = 0; n < count; n++)
+        text_printf(&text, "%s%s", n ? " " : "", words[n]);
+    return text_string(&text);
+}
+
+uint32_t must_parse_count(const char *string)
+{
+    char *end;
+    unsigned long long count = strtoull(string, &end, 10);
+
+    if (end == string || *end || count > UINT32_MAX)
+        die("%s is not a count", string);
+    return (uint32_t)count;
 }
 
 char *source_path(struct arena *arena, const char *relative)

@@ -20,7 +20,9 @@ spvmill_text read_file(struct arena *arena, const char *path);
 /* Bytes after the last whole word are dropped. */
 spvmill_module read_module(struct arena *arena, const char *path);
 
+/* Both make the folders on the way. */
 void write_file(const char *path, const void *bytes, size_t byte_size);
+void write_module(const char *path, spvmill_module module);
 
 typedef VEC(char *) string_list;
 
@@ -29,6 +31,12 @@ string_list list_files(struct arena *arena, const char *folder, const char *suff
 
 /* The parts of `string` between any of the `separators`. Empty parts are left out. */
 string_list split_string(struct arena *arena, const char *string, const char *separators);
+
+/* The words with a space between them. */
+char *join_strings(struct arena *arena, char *const *words, int count);
+
+/* The value of a tool's option. */
+uint32_t must_parse_count(const char *string);
 
 /* A path in the source tree: under $SPVMILL_SOURCE, or else under the current folder. */
 char *source_path(struct arena *arena, const char *relative);

@@ -4,11 +4,13 @@ CLEANFILES += tests/libsupport.a
 tests_libsupport_a_CPPFLAGS = $(TEST_CPPFLAGS) $(PEER_CFLAGS)
 tests_libsupport_a_SOURCES = \
 	%D%/assemble.c \
+	%D%/corpus.c %D%/corpus.h \
 	%D%/files.c %D%/files.h \
 	%D%/isolate.c %D%/isolate.h \
 	%D%/modules.c %D%/modules.h \
 	%D%/mutate.c %D%/mutate.h \
 	%D%/peer_val.c %D%/peer_val.h \
+	%D%/tally.c %D%/tally.h \
 	%D%/random.h
 if HAVE_PEER
 tests_libsupport_a_SOURCES += %D%/peer.c %D%/peer.h

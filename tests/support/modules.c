@@ -35,6 +35,21 @@ spvmill_module copy_module(struct arena *arena, spvmill_module module)
     return module;
 }
 
+const char *status_name(spvmill_status status)
+{
+    static const char *const names[] = {
+        [SPVMILL_OK] = "ok",
+        [SPVMILL_FALLBACK] = "fallback",
+        [SPVMILL_INVALID] = "invalid",
+        [SPVMILL_UNSUPPORTED] = "unsupported",
+        [SPVMILL_FAILED] = "failed",
+        [SPVMILL_BAD_OPTION] = "bad option",
+        [SPVMILL_NO_MEMORY] = "no memory",
+    };
+
+    return names[status];
+}
+
 char *diagnostics_text(struct arena *arena, const spvmill_context *ctx)
 {
     struct text text = {.arena = arena};

@@ -13,6 +13,9 @@ spvmill_options *must_parse_options(const char *flags);
 spvmill_module must_assemble(struct arena *arena, const char *flags, const char *text);
 spvmill_module copy_module(struct arena *arena, spvmill_module module);
 
+/* "ok", "fallback", "invalid" and so on. */
+const char *status_name(spvmill_status status);
+
 /* The messages of the last call, a line each, as "CAUSE [RULE]" with the instruction below. */
 char *diagnostics_text(struct arena *arena, const spvmill_context *ctx);
 

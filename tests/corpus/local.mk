@@ -1,0 +1,6 @@
+check_PROGRAMS += measure-corpus
+measure_corpus_SOURCES = %D%/measure.c
+measure_corpus_CPPFLAGS = $(TEST_CPPFLAGS) $(PEER_CFLAGS)
+measure_corpus_LDADD = $(TEST_LIBS) $(PEER_LIBS)
+
+EXTRA_DIST += %D%/same-result

@@ -1,0 +1,17 @@
+RANDOM_LIBS = tests/libgenerator.a tests/libinterpreter.a $(TEST_LIBS)
+
+check_PROGRAMS += random-programs
+random_programs_SOURCES = %D%/compare.c %D%/trial.c %D%/trial.h
+random_programs_CPPFLAGS = $(TEST_CPPFLAGS) $(PEER_CFLAGS)
+random_programs_LDADD = $(RANDOM_LIBS) $(PEER_LIBS)
+
+TESTS += %D%/quick.sh
+EXTRA_DIST += %D%/quick.sh
+
+# It needs lavapipe, so it is built and run on request.
+if HAVE_VULKAN
+EXTRA_PROGRAMS += check-interpreter
+check_interpreter_SOURCES = %D%/check_interpreter.c %D%/driver.c %D%/driver.h %D%/trial.c
+check_interpreter_CPPFLAGS = $(TEST_CPPFLAGS) $(VULKAN_CFLAGS)
+check_interpreter_LDADD = $(RANDOM_LIBS) $(VULKAN_LIBS)
+endif

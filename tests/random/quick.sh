@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# quick.sh: a batch of random programs under each recipe. Failures go to tests/random/failures.
+set -eu
+
+run() {
+    ./random-programs ${SPVMILL_PEER:+-p} -o tests/random/failures "$@"
+}
+
+run -s 1 -n 150 -- -O
+run -s 1001 -n 150 -- -Os
+run -s 2001 -n 50 -l -- --strip-debug -O
+run -s 3001 -n 50 -l -- --strip-debug -Os

@@ -6,4 +6,5 @@ include %D%/base/local.mk
 include %D%/spirv/local.mk
 include %D%/val/local.mk
 include %D%/ir/local.mk
+include %D%/analysis/local.mk
 include %D%/passes/local.mk

@@ -118,13 +118,13 @@ void cfg_retarget(struct ir *ir, struct ir_function *function, uint32_t label, u
  * analysis of the blocks after `label` must still hold. */
 void cfg_fold_branch(struct ir *ir, struct ir_function *function, uint32_t label, uint32_t target);
 
-/* Moves `first` and all after it to the end of `to`, which has no terminator. The successors' phis
- * follow, and so does a selection construct; a loop stays with its header. */
-void cfg_move_tail(struct ir *ir, struct ir_function *function, uint32_t first, uint32_t to);
-
-/* Moves `first` and all after it to a new block, which its old block then jumps to. A loop header
- * must not be its own continue target, nor end in a branch that would need a selection. */
+/* Moves `first` and all after it to a new block, which its old block then jumps to. A selection
+ * construct follows; a loop stays with its header, which must not be its own continue target, nor
+ * end in a branch that would need a selection. */
 uint32_t cfg_split(struct ir *ir, struct ir_function *function, uint32_t first);
+
+/* The same, but the successors' phis still name the old block, for the caller to mend in one go. */
+uint32_t cfg_cut(struct ir *ir, struct ir_function *function, uint32_t first);
 
 /* Whether a loop's header can be split, and the block that then holds all of it but its phis. */
 bool cfg_can_split_header(const struct ir *ir, uint32_t header);
@@ -133,6 +133,10 @@ uint32_t cfg_split_header(struct ir *ir, struct ir_function *function, uint32_t 
 /* Puts the code of `absorbed` in place of the terminator of `label`, in constant time. `absorbed`
  * has no phis, and is forwarded to `label`, which takes over its construct if it has one. */
 void cfg_join(struct ir *ir, struct ir_function *function, uint32_t label, uint32_t absorbed);
+
+/* Puts the code of `absorbed`, without its terminator, in front of an instruction, in constant
+ * time. `absorbed` has no phis or construct, and is forwarded to that instruction's block. */
+void cfg_splice(struct ir *ir, uint32_t absorbed, uint32_t before);
 
 /* Leads the edges from some predecessors of `target` through a new block, with phis to match.
  * Uses the tags. */

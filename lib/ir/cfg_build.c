@@ -178,7 +178,7 @@ static void drop_stale_inputs(struct ir *ir, uint32_t label)
 
 /* Where a block lies among the constructs. */
 struct nest {
-    uint32_t parent, loop, depth;
+    uint32_t parent, loop, scope, depth;
     bool in_continue;
 };
 
@@ -188,6 +188,7 @@ static void place(struct ir_block *block, struct nest nest)
         return;
     block->parent = nest.parent;
     block->loop = nest.loop;
+    block->scope = nest.scope;
     block->depth = nest.depth;
     block->in_continue = nest.in_continue;
 }
@@ -213,9 +214,10 @@ static struct nest enter_construct(const struct builder *b, uint32_t header, str
     struct ir *ir = b->ir;
     struct ir_block *block = ir_block(ir, header);
     bool is_loop = block->construct == CONSTRUCT_LOOP;
-    struct nest inside = {header, is_loop ? header : outside.loop, outside.depth + 1,
-                          outside.in_continue};
-    struct nest continuing = {header, header, inside.depth, true};
+    struct nest inside = {header, is_loop ? header : outside.loop,
+                          block->construct == CONSTRUCT_IF ? outside.scope : header,
+                          outside.depth + 1, outside.in_continue};
+    struct nest continuing = {header, header, header, inside.depth, true};
 
     block->merge = claim(b, header, cfg_merge(ir, header), ROLE_MERGE, outside);
     block->continue_target = claim(b, header, cfg_continue(ir, header), ROLE_CONTINUE, continuing);
@@ -235,7 +237,8 @@ static void find_constructs(const struct builder *b)
     place(ir_block(ir, function->blocks.at[0]), (struct nest){0});
     IR_EACH_BLOCK (label, function) {
         const struct ir_block *block = ir_block(ir, label);
-        struct nest nest = {block->parent, block->loop, block->depth, block->in_continue};
+        struct nest nest = {block->parent, block->loop, block->scope, block->depth,
+                            block->in_continue};
 
         if (block->construct)
             nest = enter_construct(b, label, nest);

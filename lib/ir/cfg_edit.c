@@ -140,8 +140,9 @@ static void rename_pred(struct ir *ir, uint32_t label, uint32_t old, uint32_t pr
     }
 }
 
-void cfg_move_tail(struct ir *ir, struct ir_function *function, uint32_t first, uint32_t to)
+uint32_t cfg_cut(struct ir *ir, struct ir_function *function, uint32_t first)
 {
+    uint32_t to = add_empty_block(ir, function);
     uint32_t from = ir_block_of(ir, first);
     uint32_t last = ir_terminator(ir, from);
     uint32_t kept = ir_prev(ir, first);
@@ -155,25 +156,24 @@ void cfg_move_tail(struct ir *ir, struct ir_function *function, uint32_t first, 
     ir_at(ir, last)->next = to;
     ir_at(ir, to)->prev = last;
 
-    uint32_t renamed = ++ir->visit_stamp;
-    IR_EACH_SUCCESSOR (ir, successor, to) {
-        if (ir_block(ir, successor)->visit != renamed)
-            rename_pred(ir, successor, from, to);
-        ir_block(ir, successor)->visit = renamed;
-    }
     if (ir_block(ir, from)->construct != CONSTRUCT_LOOP)
         cfg_move_construct(ir, from, to);
-    function->has_cfg = false;
+    uint32_t branch = ir_build(ir, from, SpvOpBranch, 0, IR_ARGS(to));
+    ir_at(ir, branch)->location = ir_at(ir, first)->location;
+    return to;
 }
 
 uint32_t cfg_split(struct ir *ir, struct ir_function *function, uint32_t first)
 {
     uint32_t head = ir_block_of(ir, first);
-    uint32_t tail = add_empty_block(ir, function);
+    uint32_t tail = cfg_cut(ir, function, first);
+    uint32_t renamed = ++ir->visit_stamp;
 
-    cfg_move_tail(ir, function, first, tail);
-    uint32_t branch = ir_build(ir, head, SpvOpBranch, 0, IR_ARGS(tail));
-    ir_at(ir, branch)->location = ir_at(ir, first)->location;
+    IR_EACH_SUCCESSOR (ir, successor, tail) {
+        if (ir_block(ir, successor)->visit != renamed)
+            rename_pred(ir, successor, head, tail);
+        ir_block(ir, successor)->visit = renamed;
+    }
     return tail;
 }
 
@@ -202,6 +202,25 @@ uint32_t cfg_split_header(struct ir *ir, struct ir_function *function, uint32_t 
             continue_target = cfg_split(ir, function, ir_terminator(ir, body));
     ir_block(ir, header)->continue_target = continue_target;
     return body;
+}
+
+void cfg_splice(struct ir *ir, uint32_t absorbed, uint32_t before)
+{
+    uint32_t first = ir_next(ir, absorbed);
+    uint32_t terminator = ir_terminator(ir, absorbed);
+    uint32_t last = ir_prev(ir, terminator);
+
+    if (first != terminator) {
+        ir_at(ir, first)->prev = ir_prev(ir, before);
+        ir_at(ir, ir_prev(ir, before))->next = first;
+        ir_at(ir, last)->next = before;
+        ir_at(ir, before)->prev = last;
+    }
+    if (debug_first_note(ir, terminator))
+        debug_pass_notes(ir, terminator, before);
+    ir_at(ir, terminator)->op = IR_DEAD;
+    ir->forward[absorbed] = ir_block_of(ir, before);
+    ir->code_size -= 2;
 }
 
 void cfg_join(struct ir *ir, struct ir_function *function, uint32_t label, uint32_t absorbed)

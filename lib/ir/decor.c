@@ -10,6 +10,9 @@ static uint32_t flag_of(uint32_t kind)
         return DECOR_RELAXED;
     case SpvDecorationNonUniform:
         return DECOR_NON_UNIFORM;
+    case SpvDecorationUniform:
+    case SpvDecorationUniformId:
+        return DECOR_UNIFORM;
     case SpvDecorationNoContraction:
         return DECOR_NO_CONTRACTION;
     case SpvDecorationFPFastMathMode:

@@ -8,7 +8,7 @@
 #ifndef SPVMILL_IR_DECOR_H
 #define SPVMILL_IR_DECOR_H
 
-#include "ir/ir.h"
+#include "ir/types.h"
 
 enum { DECOR_MEMBER, DECOR_KIND, DECOR_PARAMETERS };
 #define NO_MEMBER UINT32_MAX
@@ -35,6 +35,7 @@ enum decor_flag {
     DECOR_LINKAGE = 1 << 17,
     DECOR_OTHER = 1 << 18,
     DECOR_USES_VALUE = 1 << 19, /* a parameter is a value */
+    DECOR_UNIFORM = 1 << 20,    /* or UniformId */
 };
 
 static inline uint32_t decor_flags(const struct ir *ir, uint32_t value)
@@ -63,6 +64,14 @@ void decor_push(struct ir *ir, uint32_t value, uint32_t fresh);
 /* Adds an OpDecorate. The parameters are operands. An interned type or constant must not be changed
  * once it is interned. */
 void decor_add(struct ir *ir, uint32_t value, uint32_t kind, uint32_t count, const uint32_t *args);
+
+/* Has an instruction that stands in for a NonUniform value be NonUniform too. */
+static inline void decor_pass_non_uniform(struct ir *ir, uint32_t from, uint32_t to)
+{
+    if (decor_has(ir, from, DECOR_NON_UNIFORM) && ir_is_local(ir, to) &&
+        !decor_has(ir, to, DECOR_NON_UNIFORM) && !ir_is_variable(ir, to))
+        decor_add(ir, to, SpvDecorationNonUniform, 0, NULL);
+}
 
 /* Removes the decorations that have any of these flags. */
 void decor_drop(struct ir *ir, uint32_t value, uint32_t any_flag);

@@ -490,8 +490,10 @@ spvmill_module ir_emit(struct ir *ir, uint32_t max_bound)
     bool renumber = ir->renumber || source->bound > min_u32(max_bound, ID_MASK / 2);
     struct emitter e = {.ir = ir, .renumber = renumber, .bound = renumber ? 1 : source->bound};
 
-    IR_EACH_FUNCTION (ir, function)
+    IR_EACH_FUNCTION (ir, function) {
+        ir_remake_handles(ir, function);
         cfg_complete(ir, function);
+    }
     emit_sections(&e);
     if (e.bound > max_bound && !renumber) {
         e = (struct emitter){.ir = ir, .renumber = true, .bound = 1};

@@ -173,13 +173,16 @@ static inline void add_uses(struct ir *ir, uint32_t value, uint32_t amount)
             ir->uses[args[i]] += amount;
 }
 
-void ir_count_uses(struct ir *ir, const struct ir_function *function)
+uint32_t ir_count_uses(struct ir *ir, const struct ir_function *function)
 {
+    uint32_t count = 0;
+
     VEC_EACH (param, &function->params)
         ir->uses[param] = 0;
     /* Only a phi can come before what it uses. */
     IR_EACH_BLOCK (label, function) {
         IR_EACH_INST (ir, inst, label) {
+            count++;
             ir->uses[inst] = 0;
             if (ir_op(ir, inst) != SpvOpPhi)
                 add_uses(ir, inst, 1);
@@ -189,6 +192,7 @@ void ir_count_uses(struct ir *ir, const struct ir_function *function)
         IR_EACH_PHI (ir, phi, label)
             add_uses(ir, phi, 1);
     ir->counts_uses = true;
+    return count;
 }
 
 void ir_insert(struct ir *ir, uint32_t value, uint32_t before)
@@ -257,9 +261,7 @@ void ir_remove(struct ir *ir, uint32_t value)
 void ir_replace(struct ir *ir, uint32_t value, uint32_t with)
 {
     assert(ir_resolve(ir, with) == with && with != value);
-    if (decor_has(ir, value, DECOR_NON_UNIFORM) && ir_is_local(ir, with) &&
-        !decor_has(ir, with, DECOR_NON_UNIFORM) && !ir_is_variable(ir, with))
-        decor_add(ir, with, SpvDecorationNonUniform, 0, NULL);
+    decor_pass_non_uniform(ir, value, with);
     ir_remove(ir, value);
     ir->forward[value] = with;
     ir->uses[with] += ir->uses[value];
@@ -317,6 +319,21 @@ void ir_remove_function(struct ir *ir, struct ir_function *function)
     ir->code_size -= ir_function_size(ir, function);
     function->blocks.count = function->params.count = 0;
     ir_at(ir, function->value)->op = IR_DEAD;
+}
+
+void ir_trim_interfaces(struct ir *ir)
+{
+    VEC_EACH (entry, &ir->sections[SECTION_ENTRY_POINTS]) {
+        uint32_t kept = ENTRY_INTERFACE;
+
+        for (uint32_t i = ENTRY_INTERFACE; i < ir_count(ir, entry); i++) {
+            uint32_t variable = ir_arg(ir, entry, i);
+
+            if (ir_op(ir, variable) != IR_DEAD && !ir_is_local(ir, variable))
+                ir_set_arg(ir, entry, kept++, variable);
+        }
+        ir_at(ir, entry)->count = (uint16_t)kept;
+    }
 }
 
 void ir_note_capability(struct ir *ir, uint32_t capability)

@@ -11,7 +11,8 @@
  *    not in a block's list, so they move with the code and cannot change it.
  * 6. A block is its label: the head of a circular list of phis, then variables if it is the entry,
  *    then code, then one terminator. Its merge instruction is a field (cfg.h).
- * 7. A declaration is emitted if it is listed in a section or anything emitted uses it, and always
+ * 7. An image or sampler may be used in any block that it dominates. Emission remakes it there.
+ * 8. A declaration is emitted if it is listed in a section or anything emitted uses it, and always
  *    after what it needs. So a new type or constant is just made and used.
  *
  * A pointer to a record or a block may be read, but not written, after another has been created.
@@ -71,6 +72,7 @@ struct ir_block {
     uint32_t depth;
     uint32_t parent; /* the header of the innermost construct around it, or 0 */
     uint32_t loop;   /* the same for loops */
+    uint32_t scope;  /* the same for loops and switches, which a break can leave */
     uint32_t owner;  /* the header whose merge block or continue target it is */
     uint32_t order;  /* its place in the function's `blocks` */
     uint32_t pred_count;
@@ -131,6 +133,9 @@ enum ir_section {
     SECTION_COUNT,
 };
 
+/* The operands of an OpEntryPoint. */
+enum { ENTRY_MODEL, ENTRY_FUNCTION, ENTRY_NAME, ENTRY_INTERFACE };
+
 /* What the user asked of every pass. */
 enum ir_setting {
     SETTING_FAST_MATH = 1 << 0,
@@ -188,6 +193,9 @@ struct ir {
     uint64_t capabilities[BITS_WORDS(CAPABILITY_LIMIT)]; /* implied ones too */
     bool structured;                                     /* it is a shader */
     bool logical;                                        /* its addressing model has no casts */
+    bool has_images;
+    bool shares_handles; /* the input uses a loaded image or sampler outside its block */
+    bool maximal_reconvergence;
     uint32_t decor_seen; /* enum decor_flag of every decoration in the module */
     uint32_t glsl_set, debug_set;
     uint32_t debug_none;
@@ -195,6 +203,7 @@ struct ir {
     uint32_t settings; /* enum ir_setting */
     bool renumber;     /* emit ids without gaps */
     bool counts_uses;  /* see ir_count_uses */
+    bool legalizing;   /* opaque values and pointers must leave variables and calls, at any cost */
     bool for_size;     /* a size recipe is running */
     uint32_t tag_stamp, visit_stamp;
     int64_t code_size; /* instructions in all functions */
@@ -215,6 +224,9 @@ void ir_load(struct ir *ir, struct arena *arena, struct arena *scratch, const st
 /* Ids are kept unless ir->renumber is set or one would reach `max_bound`. The words are in
  * ir->arena. */
 spvmill_module ir_emit(struct ir *ir, uint32_t max_bound);
+
+/* Repeats each OpSampledImage, and each load of an image or sampler, in the blocks that use it. */
+void ir_remake_handles(struct ir *ir, struct ir_function *function);
 
 /* Gives up unless every invariant holds. */
 void ir_check(struct ir *ir, struct ir_function *function);
@@ -443,8 +455,9 @@ static inline void ir_set_tag(struct ir *ir, uint32_t value, uint32_t tag)
 /* Use counts: a guide to what a rewrite would gain, and never to whether it is right. */
 
 /* Counts how often a function's instructions use each of its values. The edits below keep the
- * counts roughly true until the caller clears ir->counts_uses. */
-void ir_count_uses(struct ir *ir, const struct ir_function *function);
+ * counts roughly true until the caller clears ir->counts_uses. Returns how many instructions there
+ * are. */
+uint32_t ir_count_uses(struct ir *ir, const struct ir_function *function);
 
 /* Whether an instruction would be dead without its one user. */
 static inline bool ir_has_one_use(const struct ir *ir, uint32_t value)
@@ -527,6 +540,9 @@ uint32_t ir_new_label(struct ir *ir);
 /* A function with no parameters or blocks yet, for an OpFunction record. */
 struct ir_function *ir_add_function(struct ir *ir, uint32_t value);
 void ir_remove_function(struct ir *ir, struct ir_function *function);
+
+/* Takes variables that are no longer global off the entry points' lists. */
+void ir_trim_interfaces(struct ir *ir);
 
 /* Notes a capability, and those that it implies, in ir->capabilities. */
 void ir_note_capability(struct ir *ir, uint32_t capability);

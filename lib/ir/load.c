@@ -190,6 +190,7 @@ static bool read_global(struct ir *ir, uint32_t inst)
     uint32_t op = ir_op(ir, inst);
     uint32_t traits = grammar_op(op)->traits;
 
+    ir->has_images |= op == SpvOpTypeImage || op == SpvOpTypeAccelerationStructureKHR;
     if (op == SpvOpTypeForwardPointer) {
         *ir_aux(ir, ir_arg(ir, inst, 0)) = true;
         return false;
@@ -262,6 +263,9 @@ static void read_declaration(struct loader *l, uint32_t inst)
     ir_at(ir, inst)->location = l->location;
     if (section == SECTION_CAPABILITIES)
         ir_note_capability(ir, ir_literal(ir, inst, 0));
+    if (section == SECTION_MODES &&
+        ir_literal(ir, inst, 1) == SpvExecutionModeMaximallyReconvergesKHR)
+        ir->maximal_reconvergence = true;
     if (ir_op(ir, inst) == SpvOpMemoryModel)
         ir->logical = ir_literal(ir, inst, 0) != SpvAddressingModelPhysical32 &&
                       ir_literal(ir, inst, 0) != SpvAddressingModelPhysical64;
@@ -360,6 +364,12 @@ static void read_code(struct loader *l, uint32_t inst)
     default:
         read_operands(l, inst);
         append(l, inst);
+        if (opcode >= SpvOpSampledImage && opcode <= SpvOpImageQuerySamples) {
+            uint32_t image = ir_arg(ir, inst, 0);
+
+            ir->shares_handles |=
+                ir_op(ir, image) == SpvOpLoad && ir_at(ir, image)->block != l->label;
+        }
         if (opcode == SpvOpSwitch && ir_block(ir, l->label)->construct)
             ir_block(ir, l->label)->construct = CONSTRUCT_SWITCH;
         if (l->location && grammar_op(opcode)->traits & OP_TERMINATOR)

@@ -5,6 +5,7 @@ libspvmill_a_SOURCES += \
 	%D%/debug.c %D%/debug.h \
 	%D%/decor.c %D%/decor.h \
 	%D%/emit.c \
+	%D%/handles.c \
 	%D%/ir.c %D%/ir.h \
 	%D%/load.c \
 	%D%/table.c %D%/table.h \

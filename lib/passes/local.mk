@@ -1,6 +1,16 @@
 libspvmill_a_SOURCES += \
+	%D%/flatten.c \
+	%D%/inline.c %D%/inline.h %D%/inline_calls.c \
 	%D%/manager.c \
+	%D%/merge_return.c %D%/merge_return.h \
 	%D%/passes.def %D%/passes.h %D%/pipeline.h %D%/variants.h \
+	%D%/private_to_local.c \
+	%D%/promote.c \
 	%D%/prune.c \
 	%D%/recipes.c \
-	%D%/strip.c
+	%D%/scopes.c \
+	%D%/simplify.c \
+	%D%/split.c \
+	%D%/strip.c \
+	%D%/sweep.c \
+	%D%/tidy.c %D%/tidy.h

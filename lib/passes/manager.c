@@ -156,6 +156,10 @@ static bool run_step(struct pipeline_run *run, struct pipeline_step step,
         function ? apply_to_function(ir, pass, &call, function) : apply_to_module(ir, pass, &call);
 
     changed |= ir->code_size != size;
+    /* It may have given a function new effects. */
+    if (changed && pass->flag.kind == SPVMILL_FLAG_TRANSFORMING)
+        IR_EACH_FUNCTION (ir, each)
+            each->traits = OP_UNKNOWN;
     ledger_switch(run->ledger, caller, ir->code_size)->changed |= changed;
     run->transforming = was_transforming;
     run->changed |= changed;

@@ -6,13 +6,12 @@
  * Keeps: outputs, and declarations that act by existing; whatever a --preserve flag names.
  * Cost:  O(operands).
  */
+#include "analysis/call_graph.h"
 #include "ir/debug.h"
 #include "ir/decor.h"
 #include "ir/types.h"
 #include "passes/passes.h"
 #include "passes/variants.h"
-
-enum { ENTRY_FUNCTION = 1, ENTRY_INTERFACE = 3 };
 
 struct pruner {
     struct ir *ir;
@@ -57,13 +56,6 @@ static void mark_reachable(struct pruner *p)
                 IR_EACH_INST (ir, inst, label)
                     mark_operands(p, inst);
     }
-}
-
-static bool is_exported(const struct ir *ir, uint32_t value)
-{
-    uint32_t linkage = decor_find(ir, value, NO_MEMBER, SpvDecorationLinkageAttributes);
-
-    return linkage && ir_literal(ir, linkage, DECOR_PARAMETERS + 1) != SpvLinkageTypeImport;
 }
 
 /* Declaring one of these makes a fragment shader run for each sample. */
@@ -164,18 +156,6 @@ static bool prune_globals(struct ir *ir)
     return kept != listed;
 }
 
-static void prune_interfaces(struct ir *ir)
-{
-    VEC_EACH (entry, &ir->sections[SECTION_ENTRY_POINTS]) {
-        uint32_t kept = ENTRY_INTERFACE;
-
-        for (uint32_t i = ENTRY_INTERFACE; i < ir_count(ir, entry); i++)
-            if (ir_op(ir, ir_arg(ir, entry, i)) != IR_DEAD)
-                ir_set_arg(ir, entry, kept++, ir_arg(ir, entry, i));
-        ir_at(ir, entry)->count = (uint16_t)kept;
-    }
-}
-
 /* GLSL.std.450's instructions do not name their set, which is emitted with the first of them. */
 static bool unlist_glsl_import(struct ir *ir)
 {
@@ -205,6 +185,6 @@ bool pass_prune(struct ir *ir, const struct pass_call *call)
         if (ir_op(ir, function->value) != IR_DEAD && !ir_tag(ir, function->value))
             ir_remove_function(ir, function);
     }
-    prune_interfaces(ir);
+    ir_trim_interfaces(ir);
     return (!p.variant && unlist_glsl_import(ir)) || changed;
 }

@@ -1,14 +1,75 @@
-/* recipes.c: the passes that -O and -Os stand for. */
+/* recipes.c: the passes that -O and -Os stand for, and when each runs again. */
+#include "analysis/call_graph.h"
 #include "passes/passes.h"
+
+/* Each round is a few walks of the function, so their number is bounded to keep the time linear. */
+enum { MOST_ROUNDS = 10 };
+
+static bool take_work(struct ir_function *function, enum ir_work work)
+{
+    bool wanted = function->work & work;
+
+    function->work &= ~(uint32_t)work;
+    return wanted;
+}
+
+static bool has_variables(const struct ir *ir, const struct ir_function *function)
+{
+    return ir_op(ir, ir_next(ir, function->blocks.at[0])) == SpvOpVariable;
+}
+
+void optimize_function(struct pipeline_run *run, struct ir_function *function)
+{
+    for (uint32_t round = 0; function->work && round < MOST_ROUNDS; round++) {
+        if (function->work & WORK_PROMOTE && has_variables(run->ir, function))
+            run_pass_on(run, PASS_SPLIT, function);
+        if (take_work(function, WORK_PROMOTE) && has_variables(run->ir, function))
+            run_pass_on(run, PASS_PROMOTE, function);
+        if (take_work(function, WORK_SIMPLIFY))
+            run_pass_on(run, PASS_SIMPLIFY, function);
+        if (take_work(function, WORK_SWEEP))
+            run_pass_on(run, PASS_SWEEP, function);
+        if (take_work(function, WORK_TIDY) && function->blocks.count > 1)
+            run_pass_on(run, PASS_TIDY, function);
+    }
+    function->work = 0;
+}
+
+/* Callees come first, so that their callers know what effects they have. */
+static void optimize_functions(struct ir *ir, struct pipeline_run *run)
+{
+    struct ir_function *first = ir_next_body(ir, 0);
+
+    if (first && !ir_next_body(ir, *ir_aux(ir, first->value) + 1)) {
+        optimize_function(run, first);
+        return;
+    }
+    struct call_graph graph = call_graph_build(ir);
+    VEC_EACH (value, &graph.order)
+        if (ir_function(ir, value)->blocks.count)
+            optimize_function(run, ir_function(ir, value));
+}
+
+static void optimize_module(struct ir *ir, struct pipeline_run *run)
+{
+    IR_EACH_FUNCTION (ir, function)
+        function->work = WORK_ALL;
+    run_pass(run, PASS_INLINE);
+    run_pass(run, PASS_PRIVATE_TO_LOCAL);
+    optimize_functions(ir, run);
+    run_pass(run, PASS_PRUNE);
+}
 
 bool recipe_performance(struct ir *ir, const struct pass_call *call)
 {
-    (void)ir;
-    return run_pass(call->run, PASS_PRUNE);
+    optimize_module(ir, call->run);
+    return call->run->changed;
 }
 
 bool recipe_size(struct ir *ir, const struct pass_call *call)
 {
-    ir->renumber = true;
-    return run_pass(call->run, PASS_PRUNE);
+    ir->for_size = ir->renumber = true;
+    optimize_module(ir, call->run);
+    ir->for_size = false;
+    return call->run->changed;
 }

@@ -2,6 +2,24 @@
 #ifndef SPVMILL_PASSES_VARIANTS_H
 #define SPVMILL_PASSES_VARIANTS_H
 
+enum inline_variant {
+    INLINE_AS_IS = 1 << 0, /* every call, with no budget, and with no other change to the code */
+    INLINE_ONLY_OPAQUE = 1 << 1,
+};
+
+/* What pass_simplify leaves out. */
+enum simplify_variant {
+    SIMPLIFY_NO_FOLDING = 1 << 0,
+    SIMPLIFY_NO_NUMBERING = 1 << 1,
+    SIMPLIFY_NO_BRANCHES = 1 << 2,
+};
+
+/* What pass_tidy leaves out. */
+enum tidy_variant {
+    TIDY_NO_SELECTS = 1 << 0,
+    TIDY_NO_RESTRUCTURING = 1 << 1,
+};
+
 /* What pass_prune leaves alone. */
 enum prune_variant {
     PRUNE_NO_FUNCTIONS = 1 << 0,

@@ -1,0 +1,537 @@
+/* promote.c: replaces local variables with values and phis.
+ *
+ * One walk lists each variable's accesses in dominator order. Then each variable is done alone: its
+ * stores' iterated dominance frontier says where it may need a phi, and one is made only when a
+ * load or another phi asks for it. An access to a part becomes an extract or an insert.
+ *
+ * Needs: dominators.
+ * Keeps: the CFG.
+ * Skips: a variable that is volatile, is indexed by an unknown (a vector aside), or whose address
+ * is passed on; an image or pointer that would need a phi. Cost:  O(accesses + phi inputs), times a
+ * logarithm, and the size of the frontiers.
+ */
+#include <stdlib.h>
+
+#include "analysis/effects.h"
+#include "ir/cfg.h"
+#include "ir/constants.h"
+#include "ir/debug.h"
+#include "ir/decor.h"
+#include "passes/passes.h"
+
+/* Blocks are known here by their place in the dominator preorder, so that a block dominates those
+ * from its own place to its `end`. */
+
+struct access {
+    uint32_t inst, place, next;
+};
+
+/* The tag of a variable, and of each pointer into it, is 1 + its place in `variables`. */
+struct variable {
+    uint32_t value;
+    uint32_t first, last; /* 1 + a place in `accesses` */
+    bool stays;
+    bool flows_in;     /* some access needs what the variable held when its block began */
+    bool stored_twice; /* in more than one block */
+    uint32_t store_place;
+};
+
+/* What the variable holds at the end of a block. With no value it is a phi that is not made yet. */
+struct definition {
+    uint32_t value, place, end;
+    uint32_t outer; /* the definition that it hides */
+};
+
+/* From the block at `place` on, up to the next span, this definition holds. */
+struct span {
+    uint32_t place, definition;
+};
+
+struct link {
+    uint32_t place, next;
+};
+
+struct promoter {
+    struct ir *ir;
+    struct ir_function *function;
+    VEC(struct variable) variables;
+    VEC(struct access) accesses;
+    u32vec chains;
+    struct debug_variables debug;
+
+    uint32_t *frontiers; /* by place: 1 + a place in `links` */
+    VEC(struct link) links;
+    uint32_t *has_phi, *is_queued; /* by place: the last variable for which that held */
+
+    /* For the variable in hand. */
+    uint32_t variable, type;
+    u32vec phi_places, queue, empty_phis, path;
+    VEC(struct definition) definitions;
+    VEC(struct span) spans;
+    uint32_t current;
+};
+
+static const struct ir_block *block_at(const struct promoter *p, uint32_t place)
+{
+    return ir_block(p->ir, p->function->preorder.at[place]);
+}
+
+/* Finding the accesses */
+
+static struct variable *variable_of(const struct promoter *p, uint32_t operand)
+{
+    return ir_is_value(operand) && ir_tag(p->ir, operand)
+               ? &p->variables.at[ir_tag(p->ir, operand) - 1]
+               : NULL;
+}
+
+static void add_access(struct promoter *p, struct variable *variable, uint32_t inst, uint32_t place)
+{
+    struct ir *ir = p->ir;
+    bool is_store = ir_op(ir, inst) == SpvOpStore;
+    bool starts_block = !variable->last || p->accesses.at[variable->last - 1].place != place;
+
+    variable->stays |= (memory_operands(ir, inst) & ~(uint32_t)MEMORY_HINTS) != 0;
+    variable->flows_in |= starts_block && !(is_store && ir_arg(ir, inst, 0) == variable->value);
+    if (is_store) {
+        variable->stored_twice |=
+            variable->store_place != place && variable->store_place != UINT32_MAX;
+        variable->store_place = place;
+    }
+    VEC_PUSH(ir->scratch, &p->accesses, (struct access){inst, place, 0});
+    if (variable->last)
+        p->accesses.at[variable->last - 1].next = p->accesses.count;
+    else
+        variable->first = p->accesses.count;
+    variable->last = p->accesses.count;
+}
+
+enum { LONGEST_PATH = 255 };
+
+static bool has_known_path(const struct ir *ir, uint32_t chain)
+{
+    uint32_t type = type_pointee(ir, ir_type(ir, ir_arg(ir, chain, 0)));
+
+    for (uint32_t i = 1; i < ir_count(ir, chain); i++) {
+        uint32_t index = constant_index(ir, ir_arg(ir, chain, i));
+
+        if (index >= type_length(ir, type))
+            return ir_op(ir, type) == SpvOpTypeVector;
+        type = type_element(ir, type, index);
+    }
+    return true;
+}
+
+/* Makes each chain start at its variable. */
+static void note_chain(struct promoter *p, struct variable *variable, uint32_t chain)
+{
+    struct ir *ir = p->ir;
+    uint32_t base = ir_arg(ir, chain, 0);
+
+    ir_set_tag(ir, chain, ir_tag(ir, variable->value));
+    u32vec_push(ir->scratch, &p->chains, chain);
+    if (variable->stays || !has_known_path(ir, chain) ||
+        ir_count(ir, base) + ir_count(ir, chain) > LONGEST_PATH) {
+        variable->stays = true;
+    } else if (base != variable->value) {
+        p->path.count = 0;
+        u32vec_append(ir->scratch, &p->path, ir_args(ir, base), ir_count(ir, base));
+        u32vec_append(ir->scratch, &p->path, ir_args(ir, chain) + 1, ir_count(ir, chain) - 1);
+        ir_rewrite(ir, chain, SpvOpAccessChain, p->path.count, p->path.at);
+    }
+}
+
+static void note_escapes(const struct promoter *p, uint32_t inst, uint32_t first)
+{
+    const uint32_t *args = ir_args(p->ir, inst);
+
+    for (uint32_t i = first, count = ir_count(p->ir, inst); i < count; i++)
+        if (variable_of(p, args[i]))
+            variable_of(p, args[i])->stays = true;
+}
+
+static void note_instruction(struct promoter *p, uint32_t inst, uint32_t place)
+{
+    struct ir *ir = p->ir;
+    struct variable *variable;
+
+    switch (ir_op(ir, inst)) {
+    case SpvOpStore:
+        if ((variable = variable_of(p, ir_arg(ir, inst, 1))))
+            variable->stays = true;
+        if ((variable = variable_of(p, ir_arg(ir, inst, 0)))) {
+            /* --relax-struct-store lets the types differ. */
+            variable->stays |= ir_type(ir, ir_arg(ir, inst, 1)) !=
+                               type_pointee(ir, ir_type(ir, ir_arg(ir, inst, 0)));
+            add_access(p, variable, inst, place);
+        }
+        break;
+    case SpvOpLoad:
+        if ((variable = variable_of(p, ir_arg(ir, inst, 0))))
+            add_access(p, variable, inst, place);
+        break;
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+        if ((variable = variable_of(p, ir_arg(ir, inst, 0))))
+            note_chain(p, variable, inst);
+        break;
+    case SpvOpLifetimeStart:
+    case SpvOpLifetimeStop:
+        if (variable_of(p, ir_arg(ir, inst, 0))) {
+            ir_set_tag(ir, inst, ir_tag(ir, ir_arg(ir, inst, 0)));
+            u32vec_push(ir->scratch, &p->chains, inst);
+        }
+        break;
+    case SpvOpPhi:
+        break;
+    default:
+        note_escapes(p, inst, 0);
+        break;
+    }
+}
+
+static void find_accesses(struct promoter *p)
+{
+    struct ir *ir = p->ir;
+    const u32vec *preorder = &p->function->preorder;
+
+    for (uint32_t place = 0; place < preorder->count; place++)
+        IR_EACH_INST (ir, inst, preorder->at[place])
+            note_instruction(p, inst, place);
+    VEC_EACH (label, preorder)
+        IR_EACH_PHI (ir, phi, label)
+            if (type_is_pointer(ir, ir_type(ir, phi)))
+                note_escapes(p, phi, 0);
+}
+
+/* Placing phis */
+
+static void find_frontiers(struct promoter *p)
+{
+    struct ir *ir = p->ir;
+    uint32_t block_count = p->function->blocks.count;
+
+    p->frontiers = ARENA_ZERO(ir->scratch, uint32_t, block_count * 3);
+    p->has_phi = p->frontiers + block_count;
+    p->is_queued = p->has_phi + block_count;
+    IR_EACH_BLOCK (label, p->function) {
+        const struct ir_block *join = ir_block(ir, label);
+        uint32_t top = cfg_idom(ir, p->function, label);
+
+        for (uint32_t i = 0; join->pred_count > 1 && i < join->pred_count; i++) {
+            for (uint32_t at = join->preds[i]; at != top; at = cfg_idom(ir, p->function, at)) {
+                uint32_t *first = &p->frontiers[ir_block(ir, at)->dom.first];
+
+                if (*first && p->links.at[*first - 1].place == join->dom.first)
+                    break;
+                ir_spend(ir, 1);
+                VEC_PUSH(ir->scratch, &p->links, (struct link){join->dom.first, *first});
+                *first = p->links.count;
+            }
+        }
+    }
+}
+
+static void enqueue(struct promoter *p, uint32_t place)
+{
+    if (p->is_queued[place] != p->variable)
+        u32vec_push(p->ir->scratch, &p->queue, place);
+    p->is_queued[place] = p->variable;
+}
+
+static int compare_places(const void *a, const void *b)
+{
+    return (*(const uint32_t *)a > *(const uint32_t *)b) -
+           (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+/* The block of a whole store that dominates all other accesses, or NULL. */
+static const struct ir_block *first_store(const struct promoter *p, const struct variable *variable)
+{
+    const struct access *first = &p->accesses.at[variable->first - 1];
+    const struct ir_block *block = block_at(p, first->place);
+    bool dominates = p->accesses.at[variable->last - 1].place < first->place + block->dom.size;
+
+    return dominates && ir_op(p->ir, first->inst) == SpvOpStore &&
+                   ir_arg(p->ir, first->inst, 0) == variable->value
+               ? block
+               : NULL;
+}
+
+static void place_phis(struct promoter *p, const struct variable *variable)
+{
+    p->phi_places.count = p->queue.count = 0;
+    if (!variable->flows_in || variable->store_place == UINT32_MAX)
+        return;
+    const struct ir_block *root = first_store(p, variable);
+    if (root && !variable->stored_twice)
+        return;
+    if (!root)
+        root = block_at(p, 0);
+    if (!p->frontiers)
+        find_frontiers(p);
+    for (uint32_t at = variable->first; at; at = p->accesses.at[at - 1].next)
+        if (ir_op(p->ir, p->accesses.at[at - 1].inst) == SpvOpStore)
+            enqueue(p, p->accesses.at[at - 1].place);
+    while (p->queue.count) {
+        for (uint32_t at = p->frontiers[VEC_POP(&p->queue)]; at; at = p->links.at[at - 1].next) {
+            uint32_t place = p->links.at[at - 1].place;
+
+            if (p->has_phi[place] == p->variable || place <= root->dom.first ||
+                place >= root->dom.first + root->dom.size)
+                continue;
+            p->has_phi[place] = p->variable;
+            u32vec_push(p->ir->scratch, &p->phi_places, place);
+            enqueue(p, place);
+        }
+    }
+    ir_spend(p->ir, p->phi_places.count);
+    if (p->phi_places.count > 1)
+        qsort(p->phi_places.at, p->phi_places.count, sizeof(uint32_t), compare_places);
+}
+
+/* Renaming */
+
+static void start_span(struct promoter *p, uint32_t place, uint32_t definition)
+{
+    p->current = definition;
+    VEC_PUSH(p->ir->scratch, &p->spans, (struct span){place, definition});
+}
+
+/* Ends the definitions that do not dominate a block. */
+static void move_to(struct promoter *p, uint32_t place)
+{
+    while (p->definitions.at[p->current].end <= place)
+        start_span(p, p->definitions.at[p->current].end, p->definitions.at[p->current].outer);
+}
+
+static void define(struct promoter *p, uint32_t place, uint32_t value)
+{
+    if (p->current && p->definitions.at[p->current].place == place) {
+        p->definitions.at[p->current].value = value;
+        return;
+    }
+    VEC_PUSH(p->ir->scratch, &p->definitions,
+             (struct definition){value, place, place + block_at(p, place)->dom.size, p->current});
+    start_span(p, place, p->definitions.count - 1);
+}
+
+static uint32_t value_of(struct promoter *p, uint32_t number)
+{
+    struct ir *ir = p->ir;
+    struct definition *definition = &p->definitions.at[number];
+
+    if (definition->value)
+        return ir_resolve(ir, definition->value);
+    if (number == 0)
+        return definition->value = constant_undef(ir, p->type);
+
+    uint32_t label = p->function->preorder.at[definition->place];
+    uint32_t phi = ir_build(ir, ir_next(ir, label), SpvOpPhi, p->type,
+                            ir_block(ir, label)->pred_count * 2, NULL);
+    if (decor_has(ir, p->variable, DECOR_RELAXED))
+        decor_add(ir, phi, SpvDecorationRelaxedPrecision, 0, NULL);
+    if (ir->notes)
+        debug_assign(ir, &p->debug, p->variable, phi, phi);
+    u32vec_push(ir->scratch, &p->empty_phis, phi);
+    return definition->value = phi;
+}
+
+static uint32_t value_at_end(struct promoter *p, uint32_t place)
+{
+    uint32_t low = 0, high = p->spans.count;
+
+    while (high - low > 1) {
+        uint32_t middle = (low + high) / 2;
+
+        if (p->spans.at[middle].place <= place)
+            low = middle;
+        else
+            high = middle;
+    }
+    return value_of(p, p->spans.at[low].definition);
+}
+
+static void fill_phis(struct promoter *p)
+{
+    struct ir *ir = p->ir;
+
+    while (p->empty_phis.count) {
+        uint32_t phi = VEC_POP(&p->empty_phis);
+        const struct ir_block *block = ir_block(ir, ir_block_of(ir, phi));
+
+        ir_spend(ir, block->pred_count);
+        for (uint32_t i = 0; i < block->pred_count; i++) {
+            ir_set_arg(ir, phi, 2 * i, value_at_end(p, ir_block(ir, block->preds[i])->dom.first));
+            ir_set_arg(ir, phi, 2 * i + 1, block->preds[i]);
+        }
+    }
+}
+
+/* Leaves two free operands and a chain's known indexes in `path`. Returns the last index if that is
+ * not known, with the type of its vector. */
+static uint32_t read_path(struct promoter *p, uint32_t chain, uint32_t *type)
+{
+    struct ir *ir = p->ir;
+
+    p->path.count = 0;
+    u32vec_append(ir->scratch, &p->path, (uint32_t[]){0, 0}, 2);
+    *type = p->type;
+    for (uint32_t i = 1; i < ir_count(ir, chain); i++) {
+        uint32_t index = constant_index(ir, ir_arg(ir, chain, i));
+
+        if (index >= type_length(ir, *type))
+            return ir_arg(ir, chain, i);
+        u32vec_push(ir->scratch, &p->path, ir_lit(ir, index));
+        *type = type_element(ir, *type, index);
+    }
+    return 0;
+}
+
+static uint32_t extract_path(struct promoter *p, uint32_t whole, uint32_t type, uint32_t before)
+{
+    p->path.at[1] = whole;
+    return p->path.count == 2 ? whole
+                              : ir_build(p->ir, before, SpvOpCompositeExtract, type,
+                                         p->path.count - 1, p->path.at + 1);
+}
+
+static void rename_load(struct promoter *p, uint32_t load)
+{
+    struct ir *ir = p->ir;
+    uint32_t pointer = ir_arg(ir, load, 0);
+    uint32_t whole = value_of(p, p->current);
+    uint32_t type;
+
+    if (pointer == p->variable || ir_count(ir, pointer) == 1) {
+        ir_replace(ir, load, whole);
+        return;
+    }
+    uint32_t lane = read_path(p, pointer, &type);
+    if (lane) {
+        uint32_t vector = extract_path(p, whole, type, load);
+
+        ir_rewrite(ir, load, SpvOpVectorExtractDynamic, IR_ARGS(vector, lane));
+    } else {
+        p->path.at[1] = whole;
+        ir_rewrite(ir, load, SpvOpCompositeExtract, p->path.count - 1, p->path.at + 1);
+    }
+}
+
+/* The whole variable after a store to a part of it. */
+static uint32_t insert_part(struct promoter *p, uint32_t store)
+{
+    struct ir *ir = p->ir;
+    uint32_t whole = value_of(p, p->current);
+    uint32_t value = ir_arg(ir, store, 1);
+    uint32_t type;
+    uint32_t lane = read_path(p, ir_arg(ir, store, 0), &type);
+
+    if (lane) {
+        uint32_t vector = extract_path(p, whole, type, store);
+
+        value = ir_build(ir, store, SpvOpVectorInsertDynamic, type, IR_ARGS(vector, value, lane));
+    }
+    if (p->path.count > 2) {
+        p->path.at[0] = value;
+        p->path.at[1] = whole;
+        value = ir_build(ir, store, SpvOpCompositeInsert, p->type, p->path.count, p->path.at);
+    }
+    if (value != ir_arg(ir, store, 1) && decor_has(ir, p->variable, DECOR_RELAXED))
+        decor_add(ir, value, SpvDecorationRelaxedPrecision, 0, NULL);
+    return value;
+}
+
+static void rename_store(struct promoter *p, uint32_t store, uint32_t place)
+{
+    struct ir *ir = p->ir;
+    uint32_t value =
+        ir_arg(ir, store, 0) == p->variable ? ir_arg(ir, store, 1) : insert_part(p, store);
+
+    define(p, place, value);
+    if (ir->notes && ir_op(ir, value) != SpvOpUndef)
+        debug_assign(ir, &p->debug, p->variable, value, store);
+    ir_remove(ir, store);
+}
+
+static void rename_variable(struct promoter *p, const struct variable *variable)
+{
+    struct ir *ir = p->ir;
+    uint32_t start = ir_count(ir, p->variable) > 1 ? ir_arg(ir, p->variable, 1) : 0;
+    uint32_t next_phi = 0;
+
+    p->definitions.count = p->spans.count = 0;
+    VEC_PUSH(ir->scratch, &p->definitions, (struct definition){start, 0, UINT32_MAX, 0});
+    start_span(p, 0, 0);
+    for (uint32_t at = variable->first;; at = p->accesses.at[at - 1].next) {
+        uint32_t place = at ? p->accesses.at[at - 1].place : p->function->blocks.count;
+
+        for (; next_phi < p->phi_places.count && p->phi_places.at[next_phi] <= place; next_phi++) {
+            move_to(p, p->phi_places.at[next_phi]);
+            define(p, p->phi_places.at[next_phi], 0);
+        }
+        move_to(p, place);
+        if (!at)
+            break;
+        if (ir_op(ir, p->accesses.at[at - 1].inst) == SpvOpLoad)
+            rename_load(p, p->accesses.at[at - 1].inst);
+        else
+            rename_store(p, p->accesses.at[at - 1].inst, place);
+    }
+    fill_phis(p);
+}
+
+static bool promote_variable(struct promoter *p, struct variable *variable)
+{
+    struct ir *ir = p->ir;
+
+    p->variable = variable->value;
+    p->type = type_pointee(ir, ir_type(ir, p->variable));
+    if (variable->stays)
+        return false;
+    if (variable->first) {
+        uint32_t content = type_content(ir, p->type);
+
+        if (!type_is_data(ir, p->type) && !ir->legalizing && variable->flows_in &&
+            (variable->stored_twice || !first_store(p, variable))) {
+            variable->stays = true;
+            return false;
+        }
+        /* What it pointed to may be promoted in turn. */
+        if (content & (HOLDS_LOGICAL_POINTER | HOLDS_PHYSICAL_POINTER))
+            p->function->work |= WORK_PROMOTE;
+        place_phis(p, variable);
+        rename_variable(p, variable);
+    }
+    ir_remove(ir, p->variable);
+    return true;
+}
+
+bool pass_promote(struct ir *ir, struct ir_function *function, const struct pass_call *call)
+{
+    struct promoter p = {.ir = ir, .function = function};
+    bool changed = false;
+
+    (void)call;
+    ir_clear_tags(ir);
+    for (uint32_t inst = ir_next(ir, function->blocks.at[0]); ir_is_variable(ir, inst);
+         inst = ir_next(ir, inst)) {
+        if (ir_op(ir, inst) != SpvOpVariable || memory_is_volatile(ir, inst))
+            continue;
+        VEC_PUSH(ir->scratch, &p.variables,
+                 (struct variable){.value = inst, .store_place = UINT32_MAX});
+        ir_set_tag(ir, inst, p.variables.count);
+    }
+    if (!p.variables.count)
+        return false;
+    find_accesses(&p);
+    debug_find_variables(ir, function, &p.debug);
+    for (uint32_t i = 0; i < p.variables.count; i++)
+        changed |= promote_variable(&p, &p.variables.at[i]);
+    VEC_EACH (chain, &p.chains)
+        if (!variable_of(&p, chain)->stays)
+            ir_remove(ir, chain);
+    if (changed)
+        function->work |= WORK_SIMPLIFY | WORK_SWEEP;
+    return changed;
+}

@@ -1,0 +1,421 @@
+/* sweep.c: marks what the function's effects need, and removes the rest.
+ *
+ * A value is needed lane by lane, so an insert that is never read goes, and so does what only fed
+ * an unread lane. A store to a local variable is needed only if the variable is. A construct is
+ * needed only if something in it is; otherwise its header jumps to its merge block.
+ *
+ * Keeps: every branch of an unstructured function; a loop that has no exit.
+ * Gives: the function's traits, for its callers.
+ * Cost:  O(operands), times the lanes at worst.
+ */
+#include "analysis/effects.h"
+#include "ir/cfg.h"
+#include "ir/constants.h"
+#include "ir/types.h"
+#include "passes/passes.h"
+
+/* An instruction's tag is the set of its elements that are needed. The later ones share a bit. */
+enum { SHARED_LANE = 30 };
+#define ALL_LANES UINT32_C(0x7FFFFFFF)
+#define QUEUED UINT32_C(0x80000000)
+#define UNDEFINED_COMPONENT UINT32_MAX
+
+/* A label's tag. */
+enum { BLOCK_NEEDED = 1 << 0, CONSTRUCT_NEEDED = 1 << 1 };
+
+struct store {
+    uint32_t inst, next;
+};
+
+struct sweeper {
+    struct ir *ir;
+    struct ir_function *function;
+    u32vec stack;         /* instructions whose operands need marking */
+    u32vec constructs;    /* headers whose branches do */
+    struct map stores_to; /* by local variable: 1 + a place in `stores` */
+    VEC(struct store) stores;
+    uint32_t traits;
+};
+
+static inline uint32_t lane_bit(uint32_t index)
+{
+    return UINT32_C(1) << min_u32(index, SHARED_LANE);
+}
+
+static inline void need(struct sweeper *s, uint32_t operand, uint32_t lanes)
+{
+    struct ir *ir = s->ir;
+
+    if (!ir_is_local(ir, operand))
+        return;
+    uint32_t tag = ir_tag(ir, operand);
+    if (!(lanes & ~tag))
+        return;
+    ir_set_tag(ir, operand, tag | lanes | QUEUED);
+    if (!(tag & QUEUED))
+        u32vec_push(ir->scratch, &s->stack, operand);
+}
+
+/* Control */
+
+static void need_construct(struct sweeper *s, uint32_t header)
+{
+    struct ir *ir = s->ir;
+
+    if (!header || ir_tag(ir, header) & CONSTRUCT_NEEDED)
+        return;
+    ir_set_tag(ir, header, ir_tag(ir, header) | CONSTRUCT_NEEDED);
+    u32vec_push(ir->scratch, &s->constructs, header);
+}
+
+static void need_condition(struct sweeper *s, uint32_t label)
+{
+    uint32_t terminator = ir_terminator(s->ir, label);
+    uint32_t op = ir_op(s->ir, terminator);
+
+    if (op == SpvOpBranchConditional || op == SpvOpSwitch)
+        need(s, ir_arg(s->ir, terminator, 0), ALL_LANES);
+}
+
+/* It matters whether a block runs. A loop's header runs once for each round. */
+static inline void need_block(struct sweeper *s, uint32_t label)
+{
+    struct ir *ir = s->ir;
+
+    if (ir_tag(ir, label) & BLOCK_NEEDED)
+        return;
+    const struct ir_block *block = ir_block(ir, label);
+    ir_set_tag(ir, label, ir_tag(ir, label) | BLOCK_NEEDED);
+    need_construct(s, block->parent);
+    if (block->construct == CONSTRUCT_LOOP)
+        need_construct(s, label);
+}
+
+/* It matters where a block goes. */
+static void need_edge_from(struct sweeper *s, uint32_t label)
+{
+    need_block(s, label);
+    if (ir_block(s->ir, label)->construct)
+        need_construct(s, label);
+    else
+        need_condition(s, label);
+}
+
+static void need_edges_to(struct sweeper *s, uint32_t header, uint32_t label)
+{
+    if (!label)
+        return;
+    const struct ir_block *block = ir_block(s->ir, label);
+
+    for (uint32_t i = 0; i < block->pred_count; i++)
+        if (cfg_dominates(s->ir, header, block->preds[i]) &&
+            (label == header || !cfg_dominates(s->ir, label, block->preds[i])))
+            need_edge_from(s, block->preds[i]);
+}
+
+static void mark_construct(struct sweeper *s, uint32_t header)
+{
+    struct ir *ir = s->ir;
+
+    need_block(s, header);
+    need_condition(s, header);
+    need_edges_to(s, header, cfg_merge(ir, header));
+    if (ir_block(ir, header)->construct == CONSTRUCT_LOOP) {
+        need_edges_to(s, header, cfg_continue(ir, header));
+        need_edges_to(s, header, header);
+    } else if (ir_block(ir, header)->construct == CONSTRUCT_SWITCH) {
+        IR_EACH_SUCCESSOR (ir, target, header)
+            if (ir_block(ir, target)->roles == ROLE_CASE)
+                need_edges_to(s, header, target);
+    }
+}
+
+/* Values */
+
+static void mark_insert(struct sweeper *s, uint32_t inst, uint32_t lanes)
+{
+    struct ir *ir = s->ir;
+    uint32_t index = ir_literal(ir, inst, 2);
+    bool overwrites = ir_count(ir, inst) == 3 && index < SHARED_LANE;
+    uint32_t length = type_length(ir, ir_type(ir, inst));
+
+    if (length && length < SHARED_LANE)
+        lanes &= lane_bit(length) - 1;
+    if (lanes & lane_bit(index))
+        need(s, ir_arg(ir, inst, 0), ALL_LANES);
+    need(s, ir_arg(ir, inst, 1), overwrites ? lanes & ~lane_bit(index) : lanes);
+}
+
+static void mark_shuffle(struct sweeper *s, uint32_t inst, uint32_t lanes)
+{
+    struct ir *ir = s->ir;
+    uint32_t split = type_lanes(ir, ir_type(ir, ir_arg(ir, inst, 0)));
+    uint32_t from[2] = {0, 0};
+
+    for (uint32_t i = 2; i < ir_count(ir, inst); i++) {
+        uint32_t component = ir_literal(ir, inst, i);
+
+        if (lanes & lane_bit(i - 2) && component != UNDEFINED_COMPONENT)
+            from[component >= split] |=
+                lane_bit(component >= split ? component - split : component);
+    }
+    need(s, ir_arg(ir, inst, 0), from[0]);
+    need(s, ir_arg(ir, inst, 1), from[1]);
+}
+
+static void mark_elements(struct sweeper *s, uint32_t inst, uint32_t lanes)
+{
+    struct ir *ir = s->ir;
+    bool is_vector = ir_op(ir, ir_type(ir, inst)) == SpvOpTypeVector;
+
+    for (uint32_t i = 0, lane = 0; i < ir_count(ir, inst); i++) {
+        uint32_t element = ir_arg(ir, inst, i);
+        uint32_t width = is_vector ? type_lanes(ir, ir_type(ir, element)) : 1;
+
+        if (width > 1)
+            need(s, element, lanes >> lane & (lane_bit(width) - 1));
+        else if (lanes & lane_bit(lane))
+            need(s, element, ALL_LANES);
+        lane += width;
+    }
+}
+
+/* Whether some of its lanes may be left undefined. A long vector is taken whole. */
+static bool has_separate_lanes(struct ir *ir, uint32_t type)
+{
+    if (ir_op(ir, type) == SpvOpTypeVector)
+        return type_lanes(ir, type) < SHARED_LANE;
+    return type_length(ir, type) && type_is_data(ir, type);
+}
+
+static void mark_operands(struct sweeper *s, uint32_t inst, uint32_t lanes)
+{
+    struct ir *ir = s->ir;
+    const uint32_t *args = ir_args(ir, inst);
+    uint32_t count = ir_count(ir, inst);
+
+    if (lanes != ALL_LANES && (ir_op(ir, ir_type(ir, inst)) != SpvOpTypeVector ||
+                               (ir_traits(ir, inst) & (OP_LANEWISE | OP_GUARDED)) != OP_LANEWISE))
+        lanes = ALL_LANES;
+    for (uint32_t i = 0; i < count; i++) {
+        bool by_lane = lanes != ALL_LANES && ir_is_value(args[i]) &&
+                       ir_op(ir, ir_type(ir, args[i])) == SpvOpTypeVector;
+
+        need(s, args[i], by_lane ? lanes : ALL_LANES);
+    }
+}
+
+static void mark_instruction(struct sweeper *s, uint32_t inst)
+{
+    struct ir *ir = s->ir;
+    uint32_t lanes = ir_tag(ir, inst) & ALL_LANES;
+
+    ir_set_tag(ir, inst, lanes);
+    switch (ir_op(ir, inst)) {
+    case SpvOpFunctionParameter:
+        return;
+    case SpvOpVariable:
+        for (uint32_t at = map_get(&s->stores_to, inst); at; at = s->stores.at[at - 1].next)
+            need(s, s->stores.at[at - 1].inst, ALL_LANES);
+        return;
+    case SpvOpPhi:
+        for (uint32_t i = 0; i < ir_count(ir, inst); i += 2) {
+            need(s, ir_arg(ir, inst, i), lanes);
+            need_edge_from(s, ir_arg(ir, inst, i + 1));
+        }
+        break;
+    case SpvOpCompositeExtract: {
+        uint32_t whole = ir_arg(ir, inst, 0);
+
+        need(s, whole,
+             has_separate_lanes(ir, ir_type(ir, whole)) ? lane_bit(ir_literal(ir, inst, 1))
+                                                        : ALL_LANES);
+        break;
+    }
+    case SpvOpCompositeInsert:
+    case SpvOpVectorShuffle:
+    case SpvOpCompositeConstruct:
+        if (!has_separate_lanes(ir, ir_type(ir, inst)) ||
+            (ir_op(ir, inst) == SpvOpVectorShuffle &&
+             !(has_separate_lanes(ir, ir_type(ir, ir_arg(ir, inst, 0))) &&
+               has_separate_lanes(ir, ir_type(ir, ir_arg(ir, inst, 1))))))
+            mark_operands(s, inst, ALL_LANES);
+        else if (ir_op(ir, inst) == SpvOpCompositeInsert)
+            mark_insert(s, inst, lanes);
+        else if (ir_op(ir, inst) == SpvOpVectorShuffle)
+            mark_shuffle(s, inst, lanes);
+        else
+            mark_elements(s, inst, lanes);
+        break;
+    default:
+        mark_operands(s, inst, lanes);
+        break;
+    }
+    need_block(s, ir_block_of(ir, inst));
+}
+
+/* Roots */
+
+/* The local variable that a plain store or copy writes, or 0. */
+static uint32_t local_target(struct ir *ir, uint32_t inst)
+{
+    uint32_t op = ir_op(ir, inst);
+
+    if (op != SpvOpStore && op != SpvOpCopyMemory)
+        return 0;
+    uint32_t root = pointer_root(ir, ir_arg(ir, inst, 0));
+    bool is_plain = ir_op(ir, root) == SpvOpVariable && ir_is_local(ir, root) &&
+                    !(memory_operands(ir, inst) & ~(uint32_t)MEMORY_HINTS) &&
+                    !memory_is_volatile(ir, root) &&
+                    (op == SpvOpStore || !memory_is_volatile(ir, ir_arg(ir, inst, 1)));
+
+    return is_plain ? root : 0;
+}
+
+/* A loop may be waiting for another invocation to change this. */
+static bool may_be_awaited(struct ir *ir, uint32_t inst, const struct ir_block *block)
+{
+    return ir_op(ir, inst) == SpvOpLoad && (block->loop || block->construct == CONSTRUCT_LOOP) &&
+           (memory_operands(ir, inst) & SpvMemoryAccessMakePointerVisibleMask ||
+            memory_is_coherent(ir, ir_arg(ir, inst, 0)));
+}
+
+static bool reads_local(const struct ir *ir, uint32_t inst)
+{
+    if (ir_op(ir, inst) != SpvOpLoad)
+        return false;
+    uint32_t root = pointer_root(ir, ir_arg(ir, inst, 0));
+    return ir_op(ir, root) == SpvOpVariable && ir_is_local(ir, root);
+}
+
+static void find_roots(struct sweeper *s, uint32_t label)
+{
+    struct ir *ir = s->ir;
+    const struct ir_block *block = ir_block(ir, label);
+    uint32_t terminator = ir_terminator(ir, label);
+
+    for (uint32_t inst = ir_next(ir, label); inst != terminator; inst = ir_next(ir, inst)) {
+        uint32_t effects = effects_of(ir, inst), variable;
+
+        if (!(effects & (OP_READS | OP_WRITES | OP_CONVERGENT)))
+            continue;
+        if (effects & OP_WRITES && (variable = local_target(ir, inst))) {
+            uint32_t *first = map_put(ir->scratch, &s->stores_to, variable);
+
+            VEC_PUSH(ir->scratch, &s->stores, (struct store){inst, *first});
+            *first = s->stores.count;
+            s->traits |= effects & OP_READS;
+        } else if (effects & OP_WRITES || may_be_awaited(ir, inst, block)) {
+            need(s, inst, ALL_LANES);
+            s->traits |= OP_UNKNOWN;
+        } else if (effects & ~s->traits & OP_UNKNOWN && !reads_local(ir, inst)) {
+            s->traits |= effects & OP_UNKNOWN;
+        }
+    }
+    if (ir_traits(ir, terminator) & OP_WRITES)
+        need(s, terminator, ALL_LANES);
+    if (ir_traits(ir, terminator) & OP_ABORTS && ir_op(ir, terminator) != SpvOpUnreachable)
+        s->traits |= OP_UNKNOWN;
+    if (!ir->structured) {
+        need_edge_from(s, label);
+        s->traits |= s->function->has_cycles ? OP_WRITES : 0;
+    } else if (block->construct == CONSTRUCT_LOOP && !block->merge) {
+        need_construct(s, label);
+        s->traits |= OP_WRITES;
+    }
+}
+
+/* Removal */
+
+/* Something that costs nothing, for an operand of which no lane is needed. */
+static uint32_t filler(struct ir *ir, uint32_t inst, uint32_t type)
+{
+    for (uint32_t i = 0;
+         ir_op(ir, inst) != SpvOpCompositeInsert && i < min_u32(ir_count(ir, inst), 4); i++) {
+        uint32_t other = ir_arg(ir, inst, i);
+
+        if (ir_is_value(other) && ir_type(ir, other) == type &&
+            (!ir_is_local(ir, other) || ir_tag(ir, other)))
+            return other;
+    }
+    return constant_undef(ir, type);
+}
+
+static bool drop_unneeded_operands(struct ir *ir, uint32_t inst)
+{
+    uint32_t lanes = ir_tag(ir, inst);
+    bool changed = false;
+
+    if (ir_op(ir, inst) == SpvOpCompositeInsert && lanes != ALL_LANES &&
+        !(lanes & lane_bit(ir_literal(ir, inst, 2))) && has_separate_lanes(ir, ir_type(ir, inst))) {
+        ir_replace(ir, inst, ir_arg(ir, inst, 1));
+        return true;
+    }
+    for (uint32_t i = 0; i < ir_count(ir, inst); i++) {
+        uint32_t operand = ir_arg(ir, inst, i);
+
+        if (ir_is_local(ir, operand) && !ir_tag(ir, operand)) {
+            ir_set_arg(ir, inst, i, filler(ir, inst, ir_type(ir, operand)));
+            changed = true;
+        }
+    }
+    return changed;
+}
+
+static bool sweep_block(struct sweeper *s, uint32_t label)
+{
+    struct ir *ir = s->ir;
+    struct ir_function *function = s->function;
+    uint32_t terminator = ir_terminator(ir, label);
+    bool changed = false;
+
+    for (uint32_t inst = ir_next(ir, label); inst != terminator; inst = ir_next(ir, inst)) {
+        uint32_t op = ir_op(ir, inst);
+
+        if (!ir_tag(ir, inst)) {
+            /* It may have been what kept a variable in memory. */
+            if (op == SpvOpFunctionCall || op == SpvOpCopyMemory ||
+                (ir_type(ir, inst) && op != SpvOpVariable &&
+                 type_is_pointer(ir, ir_type(ir, inst)) &&
+                 type_storage(ir, ir_type(ir, inst)) == SpvStorageClassFunction))
+                function->work |= WORK_PROMOTE;
+            ir_remove(ir, inst);
+            changed = true;
+        } else if ((op == SpvOpCompositeInsert || op == SpvOpVectorShuffle ||
+                    op == SpvOpCompositeConstruct) &&
+                   drop_unneeded_operands(ir, inst)) {
+            function->work |= WORK_SIMPLIFY;
+            changed = true;
+        }
+    }
+    const struct ir_block *block = ir_block(ir, label);
+    if (block->construct && block->merge && !(ir_tag(ir, label) & CONSTRUCT_NEEDED)) {
+        cfg_jump(ir, function, label, cfg_merge(ir, label));
+        cfg_set_construct(ir, label, CONSTRUCT_NONE, 0, 0);
+    }
+    return changed;
+}
+
+bool pass_sweep(struct ir *ir, struct ir_function *function, const struct pass_call *call)
+{
+    struct sweeper s = {.ir = ir, .function = function, .traits = OP_GUARDED};
+    bool changed = false;
+
+    (void)call;
+    ir_clear_tags(ir);
+    IR_EACH_BLOCK (label, function)
+        find_roots(&s, label);
+    while (s.stack.count || s.constructs.count) {
+        if (s.stack.count)
+            mark_instruction(&s, VEC_POP(&s.stack));
+        else
+            mark_construct(&s, VEC_POP(&s.constructs));
+    }
+    IR_EACH_BLOCK (label, function)
+        changed |= sweep_block(&s, label);
+    changed |= !function->has_cfg;
+    function->traits = s.traits;
+    if (changed)
+        function->work |= WORK_TIDY;
+    return changed;
+}

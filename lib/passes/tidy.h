@@ -1,0 +1,16 @@
+/* tidy.h: the parts of the pass that tidies control flow. */
+#ifndef SPVMILL_PASSES_TIDY_H
+#define SPVMILL_PASSES_TIDY_H
+
+#include "ir/ir.h"
+
+/* Turns loops that never repeat into scopes, and scopes into selections or into nothing, where
+ * their breaks allow. Needs the CFG built. */
+bool dissolve_scopes(struct ir *ir, struct ir_function *function);
+
+/* If both ways from a block's conditional branch meet at once, and what is on them is cheap and
+ * safe, runs all of it in the block and makes the phis into selects. Needs and keeps pred_count and
+ * roles. */
+bool flatten_branch(struct ir *ir, struct ir_function *function, uint32_t label);
+
+#endif

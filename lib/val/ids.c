@@ -135,14 +135,11 @@ static inline void resolve_result_type(struct val *v, struct walk *walk, uint32_
         val_error(v, VAL_ID_NOT_TYPE, inst, "no result can have the function type %s",
                   val_name(v, id));
 
-    if (type->is & TYPE_VOID || val_opcode(v, inst) == SpvOpFunction)
+    fact->sort = type->sort;
+    if (val_opcode(v, inst) == SpvOpFunction)
         fact->sort = SORT_NOT_VALUE;
-    else if (val_is_logical_pointer(v, type))
-        fact->sort = SORT_LOGICAL_POINTER;
-    else if (val_is_storage_only(v, type))
-        fact->sort = SORT_STORAGE_ONLY;
     else if (val_opcode(v, inst) == SpvOpSampledImage)
-        fact->sort = SORT_SAMPLED_IMAGE;
+        fact->sort |= SORT_SAMPLED_IMAGE;
 }
 
 static void note_declaration(struct val *v, uint32_t inst, const struct grammar_op *op)
@@ -181,6 +178,8 @@ void val_ids(struct val *v)
             note_declaration(v, inst, op);
         else if (at->opcode == SpvOpFunctionCall)
             u32vec_push(v->arena, &v->functions[v->facts[inst].function - 1].calls, inst);
+        else if (at->opcode == SpvOpPhi)
+            u32vec_push(v->arena, &v->phis, inst);
     }
 }
 

@@ -67,6 +67,7 @@ struct val_type {
     uint32_t largest;  /* the bytes of the largest scalar or physical pointer that it holds */
     uint32_t innermost;    /* the place in `types` of val_strip_arrays */
     uint32_t first_member; /* in member_decorations */
+    uint8_t sort;          /* enum val_sort: of its values */
     bool is_signed;
     bool encoded; /* `component` is a float with an explicit encoding */
 };
@@ -153,6 +154,7 @@ struct val_function {
     VEC(struct val_deferred) deferred;
     uint32_t models; /* enum val_model: of the entry points that reach it */
     bool called;
+    bool reconverges; /* an entry point with MaximallyReconvergesKHR reaches it */
 };
 
 struct val_report;
@@ -182,8 +184,12 @@ struct val {
     const struct val_decoration **member_decorations;
     uint32_t member_count;
     uint32_t storage_only_traits; /* enum val_trait */
-    struct map mode_by_function, deferred_by_key, unique_types, forward_pointers;
-    uint32_t *user_start, *users;
+    struct map mode_by_function, deferred_by_key, unique_types, forward_pointers, matched[2];
+    uint32_t *user_start, *users, *roots;
+    u32vec phis;
+    bool stopped; /* a rule of rules/structure.h is broken */
+    bool has_variable_pointers;
+    bool amd_int16, amd_half_float; /* two extensions that the grammar does not name */
     u32vec far_uses; /* pairs of a user and a definition in another block, in module order */
     uint32_t error_count;
     struct val_verdict *verdict;
@@ -354,6 +360,18 @@ bool val_may_be_equal(const struct val *v, uint32_t id, uint32_t other_id);
 /* Whether two cooperative matrix types may agree in their words from Scope (3) to `last_word`. */
 bool val_same_shape(const struct val *v, const struct val_type *a, const struct val_type *b,
                     uint32_t last_word);
+
+/* Pointers (access_chains.c, memory.c) */
+
+/* Checks that the pointer at a word (1 is the Result Type) points into this storage class. */
+bool val_expect_storage(struct val *v, uint32_t inst, uint32_t word, uint32_t storage);
+
+/* The instruction that a pointer comes from, through all access chains and copies. */
+uint32_t val_pointer_root(struct val *v, uint32_t id);
+
+/* Checks the Memory Operands of a read or a write. Their mask is at `word`, or is absent. */
+bool val_memory_operands(struct val *v, uint32_t inst, uint32_t word, uint32_t pointer_id,
+                         bool writes);
 
 /* Decorations (decoration_table.c) */
 

@@ -1,5 +1,5 @@
-libspvmill_a_SOURCES += %D%/val.h %D%/internal.h %D%/phases.h
-libspvmill_a_SOURCES += %D%/rules/all.h %D%/rules/structure.h %D%/rules/core.h
+libspvmill_a_SOURCES += %D%/val.h %D%/internal.h %D%/phases.h %D%/cfg.h
+libspvmill_a_SOURCES += %D%/rules/all.h %D%/rules/structure.h %D%/rules/shapes.h %D%/rules/core.h
 libspvmill_a_SOURCES += %D%/rules/interface.h %D%/rules/operations.h
 
 # The framework
@@ -9,7 +9,9 @@ libspvmill_a_SOURCES += \
 
 # Structure and the core instructions
 libspvmill_a_SOURCES += \
-	%D%/framing.c %D%/ids.c %D%/layout.c %D%/operands.c %D%/requirements.c
+	%D%/access_chains.c %D%/arithmetic.c %D%/cfg.c %D%/composites.c %D%/constants.c \
+	%D%/constructs.c %D%/debug.c %D%/framing.c %D%/functions.c %D%/ids.c %D%/layout.c \
+	%D%/memory.c %D%/operands.c %D%/pointers.c %D%/requirements.c %D%/types.c %D%/variables.c
 
 # Decorations, entry points and interfaces
 

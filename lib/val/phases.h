@@ -11,7 +11,8 @@ enum val_sort {
     SORT_LOGICAL_POINTER = 1 << 1,
     SORT_STORAGE_ONLY = 1 << 2,  /* of a small type for which arithmetic was not declared */
     SORT_SAMPLED_IMAGE = 1 << 3, /* the result of OpSampledImage */
-    SORT_ENUMERANT = 1 << 4,     /* only in `operand_sorts` */
+    SORT_ENCODED = 1 << 4,       /* holds a float that is not IEEE's */
+    SORT_ENUMERANT = 1 << 5,     /* only in `operand_sorts` */
 };
 
 /* Gives the last message a place that is not an indexed instruction. */
@@ -32,11 +33,86 @@ void val_collect_entries(struct val *v);
 bool val_op_requirements(struct val *v, uint32_t inst, const struct grammar_op *op);
 void val_operand_requirements(struct val *v, uint32_t inst);
 bool val_special_operands(struct val *v, uint32_t inst);
+void val_unique_type(struct val *v, uint32_t inst);
+void val_mark_reconvergence(struct val *v);
+void val_control_flow(struct val *v);
 /* `first_word` is that of the first operand after the result. */
 bool val_signature(struct val *v, uint32_t inst, const struct grammar_op *op, uint32_t first_word);
+void val_apply_row(struct val *v, uint32_t inst, const struct grammar_op *op, uint32_t first_word);
 
 /* Phase 5 */
 void val_run_deferred(struct val *v);
+void val_variable_pointers(struct val *v);
+
+/* A check that OpSpecConstantOp shares with an instruction finds its operands with these two. */
+
+static inline uint32_t val_operation(const struct val *v, uint32_t inst)
+{
+    return val_opcode(v, inst) == SpvOpSpecConstantOp ? val_word(v, inst, 3) : val_opcode(v, inst);
+}
+
+static inline uint32_t val_first_operand(const struct val *v, uint32_t inst)
+{
+    return val_opcode(v, inst) == SpvOpSpecConstantOp ? 4 : 3;
+}
+
+/* Types and constants */
+
+enum val_match {
+    MATCH_LOGICALLY, /* as for OpCopyLogical */
+    MATCH_LAYOUT,    /* and with no member at two different offsets */
+};
+
+bool val_types_match(struct val *v, const struct val_type *a, const struct val_type *b,
+                     enum val_match match);
+
+/* Whether two scalars or vectors may have as many components. */
+static inline bool val_same_count(const struct val_type *a, const struct val_type *b)
+{
+    return a->count == b->count ||
+           (a->is & TYPE_VECTOR && b->is & TYPE_VECTOR && !(a->count && b->count));
+}
+
+/* The id of the type of part n of a composite. */
+static inline uint32_t val_part(const struct val *v, const struct val_type *type, uint32_t n)
+{
+    return type->is & TYPE_STRUCT ? val_word(v, type->inst, 2 + n) : type->element;
+}
+
+/* Whether an id is an OpConstant of a signed type, and below 0. */
+static inline bool val_is_negative(const struct val *v, uint32_t id)
+{
+    uint32_t def = val_def(v, id);
+
+    return val_opcode(v, def) == SpvOpConstant && val_result_type(v, def)->is_signed &&
+           val_word(v, def, val_word_count(v, def) - 1) >> 31;
+}
+
+/* Checks the unused bits of the literal of this type that starts at a word. */
+bool val_literal_bits(struct val *v, uint32_t inst, uint32_t word, const struct val_type *type);
+
+bool val_index_count(struct val *v, uint32_t inst, uint32_t count, uint32_t limit);
+
+/* Reports that `type` has no such part. */
+bool val_report_index(struct val *v, uint32_t inst, const struct val_type *type, uint64_t index);
+
+/* Pointers */
+
+/* The words at which an access chain has its Base and its first index; 0 for other instructions. */
+struct val_chain {
+    uint32_t base, indexes;
+    bool untyped;
+};
+
+struct val_chain val_chain(const struct val *v, uint32_t inst);
+
+/* Checks for an OpTypePointer, or an untyped pointer, at a word (1 is the Result Type). */
+bool val_expect_pointer(struct val *v, uint32_t inst, uint32_t word, bool untyped);
+
+/* Checks that the capabilities allow a variable pointer of this type. */
+bool val_variable_pointer(struct val *v, uint32_t inst, const struct val_type *type);
+void val_pointer_argument(struct val *v, uint32_t inst, uint32_t word, const struct val_type *type);
+bool val_is_block_array(const struct val *v, const struct val_type *type);
 
 /* Whether a pointer type has no numeric value under the module's addressing model. */
 static inline bool val_is_logical_pointer(const struct val *v, const struct val_type *type)
@@ -52,6 +128,18 @@ static inline bool val_is_storage_only(const struct val *v, const struct val_typ
 {
     return type->traits & v->storage_only_traits;
 }
+
+/* Reports that an instruction needs arithmetic on such a type. */
+bool val_report_small_type(struct val *v, uint32_t inst, const struct val_type *type);
+
+/* The name of the capability for arithmetic on the first small type among these traits. */
+static inline const char *val_small_capability(uint32_t traits)
+{
+    return traits & HAS_INT8 ? "Int8" : traits & HAS_INT16 ? "Int16" : "Float16";
+}
+
+/* The capability that lets a storage class hold types of 8 or of 16 bits, or VAL_NONE. */
+uint32_t val_storage_capability(uint32_t storage, uint32_t width);
 
 static inline const char *val_storage_name(uint32_t storage)
 {

@@ -1,6 +1,7 @@
 /* report.c: turning a broken rule into a verdict and a message. */
 #include <NonSemanticShaderDebugInfo100.h>
 
+#include "spirv/dis.h"
 #include "val/phases.h"
 
 static const struct val_rule_text rules[] = {
@@ -16,10 +17,19 @@ enum {
     STRUCTURE_RULE_COUNT
 };
 
+enum {
+    LAST_STRUCTURE_RULE = STRUCTURE_RULE_COUNT - 1,
+#define RULE(name, id, vuid, description) SHAPE_##name,
+#include "val/rules/shapes.h"
+#undef RULE
+    LOADING_RULE_COUNT
+};
+
 _Static_assert((int)VAL_RULE_COUNT <= (int)VAL_MAX_RULES, "a verdict has a bit for each rule");
 
 struct val_report {
     struct map said; /* by a hash of the instruction and the message */
+    struct dis_names names;
     uint32_t count;
     bool last_was_said;
 };
@@ -41,6 +51,7 @@ static struct val_report *open_report(struct val *v)
         return NULL;
     if (!v->report) {
         v->report = ARENA_ZERO(v->arena, struct val_report, 1);
+        v->report->names = (struct dis_names){.arena = v->arena, .ix = v->ix};
     }
     return v->report->count < max_u32(v->options->limits[LIMIT_ERRORS], 1) ? v->report : NULL;
 }
@@ -49,7 +60,7 @@ const char *val_name(struct val *v, uint32_t id)
 {
     struct val_report *report = open_report(v);
 
-    return report ? arena_printf(v->arena, "%%%u", id) : "";
+    return report ? dis_name(&report->names, id) : "";
 }
 
 static const struct grammar_op *ext_op_of(const struct val *v, uint32_t inst)
@@ -65,7 +76,7 @@ static const struct grammar_op *ext_op_of(const struct val *v, uint32_t inst)
 const char *val_op_name(struct val *v, uint32_t inst)
 {
     const struct grammar_op *ext = ext_op_of(v, inst);
-    const char *name = ext ? ext->name : grammar_op(val_opcode(v, inst))->name;
+    const char *name = (ext ? ext : grammar_op(val_operation(v, inst)))->name;
 
     return name ? name : "an unknown instruction";
 }
@@ -157,6 +168,7 @@ static void say(struct val *v, enum val_rule rule, const char *vuid, uint32_t in
                  cite ? " (VUID-" : "", cite ? vuid : "", cite ? ")" : "");
     if (inst) {
         diagnostic->word = v->ix->insts[inst].offset;
+        diagnostic->instruction = dis_instruction(&report->names, v->diagnostics->arena, inst);
         add_source_line(v, inst, diagnostic);
     }
 }
@@ -169,7 +181,8 @@ static void break_rule(struct val *v, enum val_rule rule, const char *vuid, uint
 
     v->error_count++;
     bits_set(verdict->broken, rule);
-    verdict->unloadable |= (int)rule < STRUCTURE_RULE_COUNT;
+    v->stopped |= (int)rule < STRUCTURE_RULE_COUNT;
+    verdict->unloadable |= (int)rule < LOADING_RULE_COUNT;
     if (rule <= VAL_UNSUPPORTED_SET)
         verdict->status = SPVMILL_UNSUPPORTED;
     else if (verdict->status == SPVMILL_OK)

@@ -25,6 +25,8 @@ static void declare_extension(struct val *v, const char *name)
 
     if (known)
         bits_set(v->extensions, known->value);
+    v->amd_int16 |= strcmp(name, "SPV_AMD_gpu_shader_int16") == 0;
+    v->amd_half_float |= strcmp(name, "SPV_AMD_gpu_shader_half_float") == 0;
 }
 
 void val_collect_features(struct val *v)
@@ -153,4 +155,29 @@ void val_operand_requirements(struct val *v, uint32_t inst)
             for (uint32_t mask = words[word]; mask; mask &= mask - 1)
                 check_enumerant(v, inst, kinds[word], mask & (0 - mask));
     }
+}
+
+void val_check_extension(struct val *v, uint32_t inst)
+{
+    static const struct {
+        const char *name;
+        uint32_t first_minor;
+    } extensions[] = {
+        {"SPV_KHR_vulkan_memory_model", 3},
+        {"SPV_QCOM_cooperative_matrix_conversion", 3},
+        {"SPV_KHR_workgroup_memory_explicit_layout", 4},
+        {"SPV_EXT_mesh_shader", 4},
+        {"SPV_NV_shader_invocation_reorder", 4},
+        {"SPV_EXT_shader_invocation_reorder", 4},
+        {"SPV_NV_cluster_acceleration_structure", 4},
+        {"SPV_NV_linear_swept_spheres", 4},
+        {"SPV_QCOM_image_processing", 4},
+        {"SPV_QCOM_image_processing2", 4},
+    };
+    const char *name = index_string(v->ix, inst, 1);
+
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (v->minor < extensions[i].first_minor && strcmp(name, extensions[i].name) == 0)
+            val_error(v, VAL_NEEDS_VERSION, inst, "the extension %s needs SPIR-V 1.%u", name,
+                      extensions[i].first_minor);
 }

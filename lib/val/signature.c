@@ -128,8 +128,7 @@ static bool same_count(const struct val *v, const struct val_type *a, const stru
 {
     if ((a->is | b->is) & TYPE_COOP)
         return val_same_shape(v, a, b, 6);
-    return a->count == b->count ||
-           (a->is & TYPE_VECTOR && b->is & TYPE_VECTOR && !(a->count && b->count));
+    return val_same_count(a, b);
 }
 
 /* NULL if `type` relates to `other` as the flags ask; else what it should be, up to a type's name.
@@ -211,4 +210,22 @@ bool val_expect(struct val *v, uint32_t inst, uint32_t word, uint32_t classes, u
 bool val_expect_type(struct val *v, uint32_t inst, uint32_t word, uint32_t type_id)
 {
     return type_at(v, inst, word)->id == type_id || report(v, inst, word, val_name(v, type_id));
+}
+
+bool val_expect_pointer(struct val *v, uint32_t inst, uint32_t word, bool untyped)
+{
+    return type_at(v, inst, word)->opcode ==
+               (untyped ? SpvOpTypeUntypedPointerKHR : SpvOpTypePointer) ||
+           report(v, inst, word, untyped ? "an untyped pointer" : "an OpTypePointer");
+}
+
+bool val_expect_storage(struct val *v, uint32_t inst, uint32_t word, uint32_t storage)
+{
+    uint32_t actual = type_at(v, inst, word)->storage;
+
+    return val_expect(v, inst, word, TYPE_POINTER, 0, 0) &&
+           (actual == storage ||
+            val_error(v, VAL_POINTER_STORAGE, inst, "%s of %s points into %s, but needs %s",
+                      val_operand_name(v, inst, word), val_op_name(v, inst),
+                      val_storage_name(actual), val_storage_name(storage)));
 }

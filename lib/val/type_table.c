@@ -218,5 +218,9 @@ void val_add_type(struct val *v, uint32_t inst)
         type->component = type->id;
     }
     type->contains |= type->is;
+    type->sort = (uint8_t)((type->is & TYPE_VOID ? SORT_NOT_VALUE : 0) |
+                           (val_is_logical_pointer(v, type) ? SORT_LOGICAL_POINTER : 0) |
+                           (val_is_storage_only(v, type) ? SORT_STORAGE_ONLY : 0) |
+                           (type->traits & (HAS_FLOAT8 | HAS_BFLOAT16) ? SORT_ENCODED : 0));
     v->facts[inst].as_type = v->type_count++;
 }

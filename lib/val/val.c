@@ -10,6 +10,7 @@ static val_check *const checks[] = {NULL,
 /* Phase 5, in order. */
 static void (*const module_checks[])(struct val *v) = {
     val_run_deferred,
+    val_variable_pointers,
 };
 
 static inline void apply_row(struct val *v, uint32_t inst, const struct grammar_op *op,
@@ -26,6 +27,11 @@ static inline void apply_row(struct val *v, uint32_t inst, const struct grammar_
         checks[op->checks[i]](v, inst);
 }
 
+void val_apply_row(struct val *v, uint32_t inst, const struct grammar_op *op, uint32_t first_word)
+{
+    apply_row(v, inst, op, first_word);
+}
+
 static void check_instructions(struct val *v, uint32_t first, uint32_t end)
 {
     for (uint32_t inst = first; inst < end; inst++) {
@@ -35,10 +41,13 @@ static void check_instructions(struct val *v, uint32_t first, uint32_t end)
 
         if (fact->operand_sorts & SORT_ENUMERANT)
             val_operand_requirements(v, inst);
-        if (fact->operand_sorts & ~SORT_ENUMERANT && !val_special_operands(v, inst))
+        if (fact->operand_sorts & ~(SORT_ENUMERANT | SORT_LOGICAL_POINTER) &&
+            !val_special_operands(v, inst))
             continue;
         apply_row(v, inst, op, 1u + op->has_type + op->has_result);
-        if (opcode_is_ext_inst(opcode)) {
+        if (fact->as_type) {
+            val_unique_type(v, inst);
+        } else if (opcode_is_ext_inst(opcode)) {
             op = grammar_ext_op(index_ext_set(v->ix, val_word(v, inst, 3)), val_word(v, inst, 4));
             if (op->name)
                 apply_row(v, inst, op, 5);
@@ -51,26 +60,28 @@ static void run_phases(struct val *v)
     const struct index *ix = v->ix;
 
     val_framing(v);
-    if (v->verdict->unloadable)
+    if (v->stopped)
         return;
 
     val_layout(v);
-    if (v->verdict->unloadable)
+    if (v->stopped)
         return;
     val_collect_features(v);
     val_ids(v);
-    if (v->verdict->unloadable)
+    if (v->stopped)
         return;
     val_collect_decorations(v);
     val_collect_entries(v);
 
     check_instructions(v, 1, ix->first_code);
-    if (v->verdict->unloadable)
+    if (v->stopped)
         return;
 
+    val_mark_reconvergence(v);
     check_instructions(v, ix->first_code, ix->inst_count);
-    if (v->verdict->unloadable)
+    if (v->stopped)
         return;
+    val_control_flow(v);
 
     for (size_t i = 0; i < COUNT_OF(module_checks); i++)
         module_checks[i](v);

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 
 #include "context.h"
+#include "options.h"
 #include "spirv/as.h"
+#include "support/modules.h"
 #include "support/peer_val.h"
 #include "val/case_module.h"
 #include "val/val.h"
@@ -109,46 +111,17 @@ static char *without_lines(struct arena *arena, const char *text, char mark)
 
 /* Variants */
 
-static struct val_options parse_flags(const string_list *words)
+static struct val_options parse_flags(struct arena *arena, const string_list *words)
 {
-    static const char *const relaxations[] = {"--relax-logical-pointer",
-                                              "--relax-block-layout",
-                                              "--uniform-buffer-standard-layout",
-                                              "--scalar-block-layout",
-                                              "--workgroup-scalar-block-layout",
-                                              "--skip-block-layout",
-                                              "--relax-struct-store",
-                                              "--allow-localsizeid",
-                                              "--allow-offset-texture-operand",
-                                              "--allow-vulkan-32-bit-bitwise",
-                                              "--before-hlsl-legalization"};
-    static const char *const limits[] = {"--max-struct-members=",
-                                         "--max-struct-depth=",
-                                         "--max-local-variables=",
-                                         "--max-global-variables=",
-                                         "--max-switch-branches=",
-                                         "--max-function-args=",
-                                         "--max-control-flow-nesting-depth=",
-                                         "--max-access-chain-indexes=",
-                                         "--max-id-bound="};
-    struct val_options options = {
-        .env = env_default(),
-        .limits = {16383, 255, 524287, 65535, 16383, 255, 1023, 255, 0x3FFFFF, 20}};
+    struct text flags = {.arena = arena};
 
-    for (uint32_t n = 0; n < words->count; n++) {
-        const char *word = words->at[n];
-
-        if (strncmp(word, "--target-env=", 13) == 0)
-            options.env = env_find(word + 13);
-        for (uint32_t i = 0; i < COUNT_OF(relaxations); i++)
-            options.relaxations |= (uint32_t)(strcmp(word, relaxations[i]) == 0) << i;
-        for (uint32_t i = 0; i < COUNT_OF(limits); i++)
-            if (strncmp(word, limits[i], strlen(limits[i])) == 0)
-                options.limits[i] = (uint32_t)strtoul(word + strlen(limits[i]), NULL, 10);
-    }
-    if (options.relaxations & RELAX_BEFORE_LEGALIZATION)
-        options.relaxations |= RELAX_LOGICAL_POINTER;
-    return options;
+    for (uint32_t n = 0; n < words->count; n++)
+        if (*words->at[n] == '-')
+            text_printf(&flags, "%s ", words->at[n]);
+    spvmill_options *options = must_parse_options(text_string(&flags));
+    struct val_options parsed = options->val;
+    spvmill_options_destroy(options);
+    return parsed;
 }
 
 static void patch(struct runner *r, struct variant *variant, const char *word)
@@ -180,7 +153,7 @@ static bool build(struct runner *r, const char *text, struct variant *variant)
         split_string(arena, arena_printf(arena, "%s %.*s", r->base_words, length, text), " \t");
     struct case_text parts = {r->base, text + length, r->on_demand, 0};
 
-    variant->options = parse_flags(&words);
+    variant->options = parse_flags(arena, &words);
     parts.minor = variant->options.env->max_minor;
     for (uint32_t n = 0; n < words.count; n++)
         if (strncmp(words.at[n], "version=1.", 10) == 0)
@@ -350,7 +323,7 @@ static void run_all(struct runner *r)
 
 int main(int argc, char **argv)
 {
-    struct runner r = {.ctx = spvmill_context_create()};
+    struct runner r = {.ctx = must_create_context()};
     const char *on_demand = source_path(&r.arena, "tests/val/bases/on_demand.spvasm");
 
     r.on_demand = split_string(&r.arena, read_file(&r.arena, on_demand).chars, "\n");

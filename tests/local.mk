@@ -28,6 +28,7 @@ tidy/%.c: $(BUILT_SOURCES)
 .PHONY: programs tidy
 
 include %D%/support/local.mk
+include %D%/bench/local.mk
 include %D%/corpus/local.mk
 include %D%/generator/local.mk
 include %D%/interpreter/local.mk

@@ -99,10 +99,22 @@ static const char *combining_opcode(struct generator *g, const struct type *type
                                            : PICK(g, real);
 }
 
+/* Vulkan says nothing of a division by zero, or by a huge number. */
+static struct value ordinary_divisor(struct generator *g, struct value divisor)
+{
+    struct value size = clamp(g, "NClamp", glsl_unary(g, "FAbs", divisor), 0, INT32_MAX);
+
+    return rounded(g, with_number(g, "FAdd", size, 1));
+}
+
 struct value gen_combine(struct generator *g, struct value a, struct value b)
 {
-    struct value value = gen_binary(g, combining_opcode(g, a.type), a, b);
+    const char *opcode = combining_opcode(g, a.type);
 
+    if (g->request.for_driver && strcmp(opcode, "FDiv") == 0)
+        b = ordinary_divisor(g, b);
+
+    struct value value = gen_binary(g, opcode, a, b);
     return a.type->scalar->kind == REAL ? rounded(g, value) : value;
 }
 

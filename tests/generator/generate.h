@@ -12,8 +12,8 @@ struct program_request {
     uint64_t seed;
     uint32_t size;  /* about how many statements; 0 leaves it to the seed */
     bool loop_rich; /* mostly loops over arrays, with affine subscripts */
-    /* Spells out what spvmill assumes anyway, but a driver does not: that floats keep their values
-     * and that buffers overlap. */
+    /* Does without what spvmill grants but Vulkan does not: it marks floats as precise and buffers
+     * as aliased, and never divides a float by zero. */
     bool for_driver;
 };
 

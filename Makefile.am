@@ -19,6 +19,7 @@ TESTS =
 
 include lib/local.mk
 include batch/local.mk
+include cache/local.mk
 include util/local.mk
 include src/local.mk
 include tests/local.mk

@@ -9,10 +9,23 @@ PROGRAM_LINK_FLAGS = -pthread -Wl,--build-id=sha1
 noinst_LIBRARIES += libbatch.a
 libbatch_a_CPPFLAGS = $(PROGRAM_CPPFLAGS)
 libbatch_a_SOURCES = \
+	%D%/batch.c %D%/batch.h \
+	%D%/depfile.c %D%/depfile.h \
 	%D%/jobserver.c %D%/jobserver.h \
+	%D%/manifest.c \
 	%D%/message.c %D%/message.h \
 	%D%/module_file.c %D%/module_file.h \
+	%D%/optimizer.c %D%/optimizer.h \
+	%D%/outputs.c %D%/outputs.h \
 	%D%/pipeline.c %D%/pipeline.h \
+	%D%/plan.c %D%/plan.h \
 	%D%/pool.c %D%/pool.h \
+	%D%/progress.c %D%/progress.h \
+	%D%/prune.c \
+	%D%/stamp.h \
+	%D%/store.c %D%/store.h \
+	%D%/supervisor.c %D%/supervisor.h \
+	%D%/survey.c \
+	%D%/task.c \
 	%D%/text_file.c %D%/text_file.h \
 	%D%/walk.c %D%/walk.h

@@ -15,11 +15,6 @@ struct verdict {
     char cause[160];
 };
 
-static inline bool verdict_has_result(const struct verdict *verdict)
-{
-    return verdict->status == SPVMILL_OK || verdict->status == SPVMILL_FALLBACK;
-}
-
 /* Whether it starts with SPIR-V's magic number, in either byte order. */
 bool module_file_has_magic(const struct buffer *file);
 

@@ -150,6 +150,7 @@ bool pipeline_init(struct pipeline *pipeline, const string_list *flags, const ch
                    const char *file)
 {
     spvmill_context *ctx = allocated(spvmill_context_create());
+    const char *key;
     bool ok = true;
 
     *pipeline = (struct pipeline){.options = allocated(spvmill_options_create())};
@@ -162,6 +163,8 @@ bool pipeline_init(struct pipeline *pipeline, const string_list *flags, const ch
                        "copied through would miss");
         ok = false;
     }
+    key = spvmill_options_key(pipeline->options);
+    pipeline->key = hash_bytes(key, strlen(key));
     spvmill_context_destroy(ctx);
     return ok;
 }
@@ -170,6 +173,30 @@ void pipeline_free(struct pipeline *pipeline)
 {
     string_list_free(&pipeline->flags);
     spvmill_options_destroy(pipeline->options);
+}
+
+spvmill_options *pipeline_options(const struct pipeline *pipeline, spvmill_context *ctx,
+                                  const char *extra_flag)
+{
+    spvmill_options *options = allocated(spvmill_options_create());
+
+    /* The flags have been accepted once, so only memory can fail. */
+    for (size_t i = 0; i < pipeline->flags.count + (extra_flag != NULL); i++) {
+        const char *flag = i < pipeline->flags.count ? pipeline->flags.at[i] : extra_flag;
+
+        allocated(spvmill_options_add_flag(ctx, options, flag) == SPVMILL_OK ? options : NULL);
+    }
+    return options;
+}
+
+char *pipeline_text(const struct pipeline *pipeline)
+{
+    struct buffer text = {0};
+
+    buffer_clear(&text);
+    for (size_t i = 0; i < pipeline->flags.count; i++)
+        buffer_printf(&text, "%s%s", i > 0 ? "\n" : "", pipeline->flags.at[i]);
+    return text.bytes;
 }
 
 enum delivery pipeline_delivery(const struct pipeline *pipeline, spvmill_status status,

@@ -3,6 +3,7 @@
 #define SPVMILL_BATCH_PIPELINE_H
 
 #include "spvmill.h"
+#include "util/hash.h"
 #include "util/memory.h"
 
 /* Flag number n of those that a pipeline takes: the library's, then the program's. */
@@ -26,6 +27,7 @@ bool flags_expand(string_list *flags, const string_list *arguments, const char *
 struct pipeline {
     string_list flags; /* those given to the library */
     spvmill_options *options;
+    struct hash key; /* of all in the flags that can change a result */
     bool strict, keep_invalid;
 };
 
@@ -34,6 +36,13 @@ struct pipeline {
 bool pipeline_init(struct pipeline *pipeline, const string_list *flags, const char *default_recipe,
                    const char *file);
 void pipeline_free(struct pipeline *pipeline);
+
+/* Makes the options anew, with `extra_flag` after the others unless that is NULL. */
+spvmill_options *pipeline_options(const struct pipeline *pipeline, spvmill_context *ctx,
+                                  const char *extra_flag);
+
+/* The library's flags, one on each line. The caller frees it. */
+char *pipeline_text(const struct pipeline *pipeline);
 
 enum delivery { DELIVER_NOTHING, DELIVER_RESULT, DELIVER_INPUT };
 

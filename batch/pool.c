@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -12,7 +11,7 @@
 #include "util/memory.h"
 
 struct round {
-    const struct jobserver *jobserver;
+    const struct pool *pool;
     pool_task *task;
     void *user;
     size_t task_count;
@@ -44,11 +43,30 @@ void pool_open(struct pool *pool, size_t thread_count)
         return;
     jobserver_open(&pool->jobserver, getenv("MAKEFLAGS"));
     pool->thread_count = pool->jobserver.state == JOBSERVER_WITHHELD ? 1 : cpus_allowed();
+    if (pool->jobserver.state == JOBSERVER_OPEN)
+        pool->tokens = allocate_shared(pool->thread_count * sizeof *pool->tokens);
 }
 
 void pool_close(struct pool *pool)
 {
     jobserver_close(&pool->jobserver);
+    if (pool->tokens)
+        free_shared(pool->tokens, pool->thread_count * sizeof *pool->tokens);
+}
+
+static void return_token(const struct pool *pool, size_t thread)
+{
+    short held = pool->tokens[thread];
+
+    pool->tokens[thread] = 0;
+    if (held)
+        jobserver_release(&pool->jobserver, (char)(held - 1));
+}
+
+void pool_return_tokens(struct pool *pool)
+{
+    for (size_t thread = 0; pool->tokens && thread < pool->thread_count; thread++)
+        return_token(pool, thread);
 }
 
 static void take_tasks(struct round *round, size_t thread)
@@ -61,20 +79,22 @@ static void *help(void *argument)
 {
     const struct helper *helper = argument;
     struct round *round = helper->round;
+    const struct pool *pool = round->pool;
     char token;
 
-    if (round->jobserver->state != JOBSERVER_OPEN) {
+    if (!pool->tokens) {
         take_tasks(round, helper->number);
-    } else if (jobserver_acquire(round->jobserver, round->over[0], &token)) {
+    } else if (jobserver_acquire(&pool->jobserver, round->over[0], &token)) {
+        pool->tokens[helper->number] = (short)(1 + (unsigned char)token);
         take_tasks(round, helper->number);
-        jobserver_release(round->jobserver, token);
+        return_token(pool, helper->number);
     }
     return NULL;
 }
 
 void pool_run(struct pool *pool, size_t task_count, pool_task *task, void *user)
 {
-    struct round round = {&pool->jobserver, task, user, task_count, .over = {-1, -1}};
+    struct round round = {pool, task, user, task_count, .over = {-1, -1}};
     size_t wanted = task_count < pool->thread_count ? task_count : pool->thread_count, started = 1;
     struct helper *helpers;
 
@@ -101,18 +121,20 @@ static void note_signal(int number)
     caught_signal = number;
 }
 
-void pool_catch_signals(void)
+void pool_catch_signals(sigset_t *caught)
 {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
-    const struct sigaction action = {.sa_handler = note_signal,
-                                     .sa_flags = (int)(SA_RESTART | SA_RESETHAND)};
+    const struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
 
+    sigemptyset(caught);
     for (size_t i = 0; i < LENGTH_OF(numbers); i++) {
         struct sigaction old;
 
         /* One that is ignored, as under nohup, stays so. */
-        if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+        if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN) {
             sigaction(numbers[i], &action, NULL);
+            sigaddset(caught, numbers[i]);
+        }
     }
 }
 

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "util/file.h"
 #include "util/path.h"
 
 #define NO_PARENT SIZE_MAX
@@ -59,6 +60,11 @@ static bool any_matches(const string_list *globs, const char *path)
     return false;
 }
 
+bool has_module_name(const char *path)
+{
+    return path_has_extension(path, ".spv") || path_has_extension(path, ".spirv");
+}
+
 bool selection_excludes(const struct selection *selection, const char *path)
 {
     return any_matches(&selection->excludes, path);
@@ -66,9 +72,8 @@ bool selection_excludes(const struct selection *selection, const char *path)
 
 static bool selects(const struct selection *selection, const char *path)
 {
-    bool included = selection->includes.count > 0
-                        ? any_matches(&selection->includes, path)
-                        : path_has_extension(path, ".spv") || path_has_extension(path, ".spirv");
+    bool included = selection->includes.count > 0 ? any_matches(&selection->includes, path)
+                                                  : has_module_name(path);
 
     return included && !selection_excludes(selection, path);
 }
@@ -108,7 +113,9 @@ static void add_entry(struct walker *w, size_t parent, const struct dirent *entr
     bool unsure = entry->d_type == DT_LNK || entry->d_type == DT_UNKNOWN;
     struct stat info;
 
-    if (unsure ? stat(path, &info) == 0 && S_ISDIR(info.st_mode) : entry->d_type == DT_DIR)
+    if (unsure && walk->skip_links && lstat(path, &info) == 0 && S_ISLNK(info.st_mode))
+        walk->passed_over++;
+    else if (unsure ? is_folder(path) : entry->d_type == DT_DIR)
         LIST_PUSH(&w->folders, (struct folder){.path = path, .parent = parent, .linked = unsure});
     else if (selects(walk->selection, file.relative))
         walk->visit(walk->user, &file);

@@ -10,6 +10,9 @@ struct selection {
     string_list excludes;
 };
 
+/* Whether it ends in .spv or .spirv, in any letter case. */
+bool has_module_name(const char *path);
+
 bool selection_excludes(const struct selection *selection, const char *path);
 
 /* What a walk found. The strings last as long as the walk's store. */
@@ -23,6 +26,7 @@ struct found {
 struct walk {
     const struct selection *selection;
     const char *avoid; /* the resolved path of a folder that is not entered, or NULL */
+    bool skip_links;
     struct string_store *strings;
     void (*visit)(void *user, const struct found *found);
     void *user;
@@ -30,7 +34,8 @@ struct walk {
 };
 
 /* Visits the root, the folders below it and the selected files, in no particular order. Symbolic
- * links are followed, except to a folder that the walk is already inside. */
+ * links, unless they are skipped, are followed, except to a folder that the walk is already inside.
+ */
 void walk_tree(struct walk *walk, const char *root);
 
 #endif

@@ -207,3 +207,25 @@ bool write_output(const char *path, const void *bytes, size_t size)
             file_error(error));
     return !error;
 }
+
+struct cache *open_named_cache(const char *named, enum cache_access access)
+{
+    char *cause, *path = cache_locate(named, &cause);
+    struct cache *cache = path ? cache_open(path, access) : NULL;
+
+    if (!cache)
+        say("error: there is no place for the cache: %s", cause);
+    free(cause);
+    free(path);
+    return cache;
+}
+
+bool close_named_cache(struct cache *cache)
+{
+    bool ok = !cache_error(cache);
+
+    if (!ok)
+        say("%s: error: cannot use the cache: %s", cache_path(cache), cache_error(cache));
+    cache_close(cache);
+    return ok;
+}

@@ -3,6 +3,7 @@
 #define SPVMILL_SRC_COMMAND_H
 
 #include "batch/pipeline.h"
+#include "cache/cache.h"
 
 enum exit_status {
     EXIT_OK,
@@ -15,6 +16,16 @@ struct option_row {
     const char *value; /* what it takes, or NULL */
     const char *help;
 };
+
+/* Rows that several commands have. */
+#define JOBS_OPTION                                                                  \
+    {                                                                                \
+        "-j", "N", "Use N threads; the default is the CPUs allowed, or make's share" \
+    }
+#define CACHE_OPTION                                                                           \
+    {                                                                                          \
+        "--cache", "FILE", "The cache, instead of $SPVMILL_CACHE or ~/.cache/spvmill/cache.db" \
+    }
 
 /* Which of a pipeline's flags a command takes. */
 enum flag_scope { FLAGS_NONE, FLAGS_TARGET_ENV, FLAGS_VALIDATOR, FLAGS_ALL };
@@ -60,6 +71,11 @@ bool pipeline_from_arguments(struct pipeline *pipeline, const struct arguments *
 bool read_input(const char *path, struct buffer *contents);
 bool write_output(const char *path, const void *bytes, size_t size);
 
+/* Opens the cache that --cache names, or with NULL the usual one. NULL, after saying why, if there
+ * is no place for one. Any other failure is told by close_named_cache, which then returns false. */
+struct cache *open_named_cache(const char *named, enum cache_access access);
+bool close_named_cache(struct cache *cache);
+
 /* The first of `best` and `candidate` that is nearest to `word`, if it is near. */
 const char *nearer_spelling(const char *word, const char *best, const char *candidate);
 
@@ -69,6 +85,7 @@ void print_version(void);
 /* Whether the command takes this flag of a pipeline. */
 bool command_takes(const struct command *command, const spvmill_flag *flag);
 
-extern const struct command as_command, dis_command, opt_command, val_command;
+extern const struct command as_command, cache_command, dis_command, opt_command;
+extern const struct command run_command, val_command;
 
 #endif

@@ -4,9 +4,11 @@ spvmill_LDFLAGS = $(PROGRAM_LINK_FLAGS)
 spvmill_LDADD = $(PROGRAM_LIBS)
 spvmill_SOURCES = \
 	%D%/as.c \
+	%D%/cache.c \
 	%D%/command.c %D%/command.h \
 	%D%/dis.c \
 	%D%/help.c \
 	%D%/main.c \
 	%D%/opt.c \
+	%D%/run.c \
 	%D%/val.c

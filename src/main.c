@@ -7,10 +7,7 @@
 #include "util/path.h"
 
 static const struct command *const commands[] = {
-    &opt_command,
-    &val_command,
-    &as_command,
-    &dis_command,
+    &run_command, &opt_command, &val_command, &as_command, &dis_command, &cache_command,
 };
 
 static const struct command *find_command(const char *name)

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "batch/message.h"
-#include "batch/module_file.h"
+#include "batch/supervisor.h"
 #include "src/command.h"
 #include "util/file.h"
 
@@ -68,45 +68,46 @@ static void remove_stale_output(const struct request *request)
     unlink(request->output);
 }
 
-static bool deliver(const struct request *request, const struct verdict *verdict,
+static bool deliver(const struct request *request, const struct product *product,
                     const struct buffer *input)
 {
-    struct buffer said = {0}, messages = {0};
-    enum delivery delivery;
+    struct buffer messages = {0};
+    enum delivery delivery = pipeline_delivery(&request->pipeline, product->result.facts.verdict,
+                                               product->result.messages.bytes, &messages);
+    const struct buffer *output = delivery == DELIVER_INPUT ? input : &product->output;
 
-    buffer_clear(&said);
-    messages_add_diagnostics(&said, verdict->diagnostics, verdict->diagnostic_count);
-    delivery = pipeline_delivery(&request->pipeline, verdict->status, said.bytes, &messages);
     messages_print(input_name(request->input), messages.bytes);
-    buffer_free(&said);
     buffer_free(&messages);
-    if (delivery == DELIVER_INPUT)
-        return write_output(request->output, input->bytes, input->size);
-    return delivery == DELIVER_RESULT &&
-           write_output(request->output, verdict->result.words, verdict->result.word_count * 4);
+    return delivery != DELIVER_NOTHING &&
+           write_output(request->output, output->bytes, output->size);
 }
 
-static bool optimize(const struct request *request)
+static bool optimize(struct request *request)
 {
-    spvmill_context *ctx = allocated(spvmill_context_create());
+    struct optimizer optimizer = {.ctx = allocated(spvmill_context_create()),
+                                  .pipeline = &request->pipeline,
+                                  .options = request->pipeline.options};
     spvmill_context *printer = allocated(spvmill_context_create());
+    struct product product = {0};
     struct buffer input = {0};
-    struct verdict verdict;
     bool ok = read_input(request->input, &input);
 
+    request->pipeline.options = NULL;
     if (request->print_all)
-        spvmill_observe_passes(ctx, print_module, printer);
+        spvmill_observe_passes(optimizer.ctx, print_module, printer);
     if (ok) {
-        module_file_optimize(ctx, request->pipeline.options, &input, &verdict);
-        if (request->time_report && verdict_has_result(&verdict))
-            print_times(spvmill_last_statistics(ctx));
-        ok = deliver(request, &verdict, &input);
+        guarded_optimize(&optimizer, &request->pipeline, &input, &product);
+        if (request->time_report && optimizer.ctx &&
+            status_has_output(product.result.facts.verdict))
+            print_times(spvmill_last_statistics(optimizer.ctx));
+        ok = deliver(request, &product, &input);
     }
     if (!ok)
         remove_stale_output(request);
     buffer_free(&input);
+    product_free(&product);
     spvmill_context_destroy(printer);
-    spvmill_context_destroy(ctx);
+    optimizer_close(&optimizer);
     return ok;
 }
 

@@ -13,7 +13,7 @@
 enum { JOBS, JSON };
 
 static const struct option_row options[] = {
-    [JOBS] = {"-j", "N", "Use N threads; the default is the CPUs allowed, or make's share"},
+    [JOBS] = JOBS_OPTION,
     [JSON] = {"--json", NULL, "Print every file's verdict and diagnostics to stdout as JSON"},
 };
 
@@ -58,9 +58,8 @@ static void add_operand(struct validation *v, const char *path)
     struct walk walk = {
         .selection = &modules, .strings = &v->strings, .visit = add_found, .user = v};
     size_t first = v->items.count;
-    struct stat info;
 
-    if (strcmp(path, "-") == 0 || stat(path, &info) != 0 || !S_ISDIR(info.st_mode)) {
+    if (strcmp(path, "-") == 0 || !is_folder(path)) {
         LIST_PUSH(&v->items, (struct item){.path = path, .named = true});
         return;
     }

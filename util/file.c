@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -29,6 +30,10 @@ static atomic_uint temporary_count;
 
 const char *file_error(int error)
 {
+    if (error == EFBIG)
+        return "it is too large";
+    if (error == ERROR_LINKED_FOLDER)
+        return "a folder on the way is a symbolic link, which is not followed for writing";
     return error == ERROR_NOT_REGULAR ? "not a regular file" : strerror(error);
 }
 
@@ -90,7 +95,7 @@ int file_read(const char *path, struct buffer *out)
     return error;
 }
 
-static int write_and_close(int fd, const char *bytes, size_t size)
+static int write_and_close(int fd, const char *bytes, size_t size, struct stat *info)
 {
     int error = 0;
 
@@ -104,6 +109,8 @@ static int write_and_close(int fd, const char *bytes, size_t size)
             error = errno;
         }
     }
+    if (!error && info && fstat(fd, info) != 0)
+        error = errno;
     return close(fd) != 0 && !error ? errno : error;
 }
 
@@ -117,28 +124,42 @@ static void start_naming(void)
     own_pid = getpid();
 }
 
-int file_replace(int folder, const char *name, const void *bytes, size_t size,
-                 const struct stat *like)
+static void confirm_stat(int at, const char *path, struct stat *made)
+{
+    struct stat written = *made;
+
+    if (fstatat(at, path, made, AT_SYMLINK_NOFOLLOW) != 0 || !same_file(made, &written) ||
+        made->st_mtim.tv_sec != written.st_mtim.tv_sec ||
+        made->st_mtim.tv_nsec != written.st_mtim.tv_nsec)
+        *made = (struct stat){0};
+}
+
+int file_replace(int at, const char *path, const void *bytes, size_t size, const struct stat *like,
+                 struct stat *made)
 {
     mode_t mode = like ? like->st_mode & 0777 : 0666;
-    char temporary[80];
+    char temporary[PATH_MAX];
     int fd, error;
 
     pthread_once(&naming_once, start_naming);
     do {
-        snprintf(temporary, sizeof temporary, "%s%ld-%u", host_prefix, own_pid,
-                 atomic_fetch_add(&temporary_count, 1));
-        fd = openat(folder, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        if (snprintf(temporary, sizeof temporary, "%.*s%s%ld-%u", (int)(path_name(path) - path),
+                     path, host_prefix, own_pid,
+                     atomic_fetch_add(&temporary_count, 1)) >= (int)sizeof temporary)
+            return ENAMETOOLONG;
+        fd = openat(at, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     } while (fd < 0 && errno == EEXIST);
     if (fd < 0)
         return errno;
     if (like)
         fchmod(fd, mode);
-    error = write_and_close(fd, bytes, size);
-    if (!error && renameat(folder, temporary, folder, name) != 0)
+    error = write_and_close(fd, bytes, size, made);
+    if (!error && renameat(at, temporary, at, path) != 0)
         error = errno;
     if (error)
-        unlinkat(folder, temporary, 0);
+        unlinkat(at, temporary, 0);
+    else if (made)
+        confirm_stat(at, path, made);
     return error;
 }
 
@@ -147,41 +168,41 @@ int file_write(const char *path, const void *bytes, size_t size)
     bool is_stdout = strcmp(path, "-") == 0;
     struct stat old;
     bool exists = !is_stdout && lstat(path, &old) == 0;
-    char *parent;
-    int fd, error;
+    int fd;
 
-    if (is_stdout || (exists && !S_ISREG(old.st_mode))) {
-        fd = is_stdout ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
-        return fd < 0 ? errno : write_and_close(fd, bytes, size);
-    }
-    parent = path_parent(path);
-    fd = open(parent, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    error = fd < 0 ? errno : file_replace(fd, path_name(path), bytes, size, exists ? &old : NULL);
-    if (fd >= 0)
-        close(fd);
-    free(parent);
-    return error;
+    if (!is_stdout && (!exists || S_ISREG(old.st_mode)))
+        return file_replace(AT_FDCWD, path, bytes, size, exists ? &old : NULL, NULL);
+    fd = is_stdout ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    return fd < 0 ? errno : write_and_close(fd, bytes, size, NULL);
+}
+
+/* A process that has died still takes signals until it is reaped, but has no program any more. */
+static bool has_died(long pid)
+{
+    char program[48];
+
+    if (kill((pid_t)pid, 0) != 0)
+        return errno == ESRCH;
+    snprintf(program, sizeof program, "/proc/%ld/exe", pid);
+    return access(program, F_OK) != 0 && errno == ENOENT && access("/proc/self/exe", F_OK) == 0;
 }
 
 /* Whether a process on another host lives cannot be asked, so its temporaries go by age. */
 static bool is_abandoned(int folder, const char *name)
 {
     size_t length = strlen(host_prefix);
+    long pid = strncmp(name, host_prefix, length) == 0 ? strtol(name + length, NULL, 10) : 0;
     struct stat info;
 
-    if (strncmp(name, host_prefix, length) == 0) {
-        pid_t pid = (pid_t)strtol(name + length, NULL, 10);
-
-        if (pid > 0 && kill(pid, 0) != 0 && errno == ESRCH)
-            return true;
-    }
+    if (pid > 0 && pid <= INT_MAX && has_died(pid))
+        return true;
     return fstatat(folder, name, &info, AT_SYMLINK_NOFOLLOW) == 0 &&
            info.st_mtime + ABANDONED_SECONDS < time(NULL);
 }
 
-void file_clear_temporaries(int folder)
+void file_clear_temporaries(int at, const char *folder)
 {
-    int fd = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int fd = openat(at, folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     DIR *listing = fd < 0 ? NULL : allocated(fdopendir(fd));
 
     if (!listing)
@@ -192,6 +213,13 @@ void file_clear_temporaries(int folder)
             unlinkat(fd, entry->d_name, 0);
     }
     closedir(listing);
+}
+
+bool is_folder(const char *path)
+{
+    struct stat info;
+
+    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
 }
 
 int folder_make(const char *path, mode_t mode)

@@ -10,6 +10,7 @@
 enum {
     FILE_MAX_SIZE = 1 << 30,
     ERROR_NOT_REGULAR = -1, /* beside the values of errno */
+    ERROR_LINKED_FOLDER = -2,
 };
 
 const char *file_error(int error);
@@ -22,16 +23,20 @@ int file_read_regular(int at, const char *path, int open_flags, struct buffer *o
 /* Reads a file of any kind to its end. "-" is stdin. */
 int file_read(const char *path, struct buffer *out);
 
-/* Makes a file of this name in the open folder, so that it appears whole or not at all.
- * It gets the permissions of `like`, or the usual ones if that is NULL. */
-int file_replace(int folder, const char *name, const void *bytes, size_t size,
-                 const struct stat *like);
+/* Makes a file, relative to the open folder `at`, so that it appears whole or not at all. It gets
+ * the permissions of `like`, or the usual ones if that is NULL. Unless `made` is NULL it gets the
+ * new file's stat: all zero if somebody has replaced or changed it already. */
+int file_replace(int at, const char *path, const void *bytes, size_t size, const struct stat *like,
+                 struct stat *made);
 
 /* Replaces a regular file, and writes straight to anything else. "-" is stdout. */
 int file_write(const char *path, const void *bytes, size_t size);
 
-/* Removes from the open folder what file_replace left there in processes that were killed. */
-void file_clear_temporaries(int folder);
+/* Removes from a folder what file_replace left there in processes that were killed. */
+void file_clear_temporaries(int at, const char *folder);
+
+/* Whether it is a folder, or a link to one. */
+bool is_folder(const char *path);
 
 /* Makes a folder and its missing parents. */
 int folder_make(const char *path, mode_t mode);

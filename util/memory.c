@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { STORE_CHUNK_SIZE = 256 * 1024 };
@@ -20,6 +21,18 @@ void *allocated(void *pointer)
 void *allocate(size_t count, size_t item_size)
 {
     return allocated(calloc(count ? count : 1, item_size));
+}
+
+void *allocate_shared(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+    return allocated(memory == MAP_FAILED ? NULL : memory);
+}
+
+void free_shared(void *memory, size_t size)
+{
+    munmap(memory, size);
 }
 
 char *format_string(const char *format, ...)
@@ -106,6 +119,15 @@ void buffer_vprintf(struct buffer *buffer, const char *format, va_list args)
         vsnprintf(reserve(buffer, length), length + 1, format, again);
     va_end(again);
     buffer->size += length;
+}
+
+bool buffer_try_set(struct buffer *buffer, const void *bytes, size_t size)
+{
+    buffer->size = 0;
+    if (!buffer_try_reserve(buffer, size))
+        return false;
+    buffer_append(buffer, size > 0 ? bytes : "", size);
+    return true;
 }
 
 void buffer_clear(struct buffer *buffer)

@@ -18,6 +18,11 @@ void *allocated(void *pointer);
 
 /* Zeroed, and never NULL. */
 void *allocate(size_t count, size_t item_size);
+
+/* Zeroed memory that processes forked later share with this one. */
+void *allocate_shared(size_t size);
+void free_shared(void *memory, size_t size);
+
 FORMAT_AT(1) char *format_string(const char *format, ...);
 
 /* A growable array. A zeroed one is empty; free its `at`. */
@@ -53,6 +58,9 @@ void buffer_append(struct buffer *buffer, const void *bytes, size_t size);
 void buffer_add(struct buffer *buffer, const char *string);
 FORMAT_AT(2) void buffer_printf(struct buffer *buffer, const char *format, ...);
 void buffer_vprintf(struct buffer *buffer, const char *format, va_list args);
+
+/* Replaces the contents. */
+bool buffer_try_set(struct buffer *buffer, const void *bytes, size_t size);
 
 /* Leaves the empty string. */
 void buffer_clear(struct buffer *buffer);

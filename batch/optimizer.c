@@ -1,0 +1,280 @@
+/* optimizer.c: turns the library's answer into a product, and gets one from a helper process. */
+#include "batch/optimizer.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "batch/message.h"
+#include "batch/module_file.h"
+#include "spirv/grammar.h"
+#include "util/clock.h"
+
+enum { DEFAULT_PATIENCE = 10, BYTES_PER_SECOND = 100000, HELPER_SOCKET = 3 };
+
+unsigned patience_seconds(size_t byte_size)
+{
+    const char *setting = getenv("SPVMILL_PATIENCE");
+    long seconds = setting ? strtol(setting, NULL, 10) : 0;
+
+    return (unsigned)(seconds > 0 && seconds < INT32_MAX ? seconds : DEFAULT_PATIENCE) +
+           (unsigned)(byte_size / BYTES_PER_SECOND);
+}
+
+void limit_cpu_time(unsigned seconds)
+{
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = seconds}, NULL);
+}
+
+void product_free(struct product *product)
+{
+    result_free(&product->result);
+    buffer_free(&product->output);
+}
+
+static const char *stage_of(spvmill_module module)
+{
+    const char *stage = "";
+
+    for (size_t at = SPIRV_HEADER_WORDS; at < module.word_count; at += module.words[at] >> 16) {
+        uint32_t opcode = module.words[at] & SpvOpCodeMask;
+
+        if (opcode == SpvOpEntryPoint) {
+            const char *model = grammar_enumerant_name(KIND_ExecutionModel, module.words[at + 1]);
+
+            stage = !*stage || stage == model ? model : "Mixed";
+        } else if (*stage) {
+            break;
+        }
+    }
+    return stage;
+}
+
+/* Leaves a product with this verdict and nothing else. */
+static void reset(struct product *product, spvmill_status verdict, size_t bytes_in)
+{
+    product->result.facts = (struct result_facts){.verdict = verdict, .bytes_in = bytes_in};
+    result_set_statistics(&product->result, &(spvmill_statistics){0});
+    buffer_clear(&product->result.messages);
+    buffer_clear(&product->output);
+}
+
+static void give_up(struct product *product, size_t bytes_in, const char *cause, const char *rule)
+{
+    reset(product, SPVMILL_NO_MEMORY, bytes_in);
+    messages_add(&product->result.messages, "error: %s [%s]", cause, rule);
+}
+
+static void make_product(spvmill_context *ctx, const spvmill_options *options,
+                         const struct buffer *input, struct product *product)
+{
+    struct result_facts *facts = &product->result.facts;
+    int64_t start = clock_nanoseconds(CLOCK_MONOTONIC);
+    struct verdict verdict;
+
+    module_file_optimize(ctx, options, input, &verdict);
+    reset(product, verdict.status, input->size);
+    facts->nanoseconds = (uint64_t)(clock_nanoseconds(CLOCK_MONOTONIC) - start);
+    messages_add_diagnostics(&product->result.messages, verdict.diagnostics,
+                             verdict.diagnostic_count);
+    if (verdict.diagnostic_count > 0)
+        snprintf(facts->rule, sizeof facts->rule, "%s", verdict.diagnostics[0].rule);
+    if (!status_has_output(verdict.status))
+        return;
+    if (!buffer_try_set(&product->output, verdict.result.words, verdict.result.word_count * 4)) {
+        give_up(product, input->size, "out of memory", "no-memory");
+        return;
+    }
+    facts->bytes_out = product->output.size;
+    facts->output_hash = hash_bytes(product->output.bytes, product->output.size);
+    snprintf(facts->stage, sizeof facts->stage, "%s", stage_of(verdict.result));
+    result_set_statistics(&product->result, spvmill_last_statistics(ctx));
+}
+
+static void run_part(struct optimizer *optimizer, const struct pipeline *pipeline,
+                     bool only_transforms, const struct buffer *input, struct product *product)
+{
+    if (!optimizer->ctx)
+        optimizer->ctx = allocated(spvmill_context_create());
+    if (pipeline != optimizer->pipeline || only_transforms) {
+        spvmill_options_destroy(optimizer->options);
+        optimizer->options =
+            pipeline_options(pipeline, optimizer->ctx, only_transforms ? "--pass-limit=0" : NULL);
+        optimizer->pipeline = only_transforms ? NULL : pipeline;
+    }
+    make_product(optimizer->ctx, optimizer->options, input, product);
+}
+
+void optimizer_run(struct optimizer *optimizer, const struct pipeline *pipeline,
+                   const struct buffer *input, struct product *product)
+{
+    run_part(optimizer, pipeline, false, input, product);
+}
+
+/* The helper reads a request and a buffer, and answers with the facts and the product's buffers. */
+
+struct request {
+    const struct pipeline *pipeline;
+    size_t only_transforms;
+};
+
+static bool transfer(int socket, void *bytes, size_t size, bool sending)
+{
+    for (char *at = bytes; size > 0;) {
+        ssize_t done = sending ? send(socket, at, size, MSG_NOSIGNAL) : recv(socket, at, size, 0);
+
+        if (done == 0 || (done < 0 && errno != EINTR))
+            return false;
+        if (done > 0) {
+            at += done;
+            size -= (size_t)done;
+        }
+    }
+    return true;
+}
+
+static bool transfer_buffer(int socket, struct buffer *buffer, bool sending)
+{
+    size_t size = buffer->size;
+
+    if (!transfer(socket, &size, sizeof size, sending))
+        return false;
+    if (!sending) {
+        buffer->size = 0;
+        if (size > INT32_MAX || !buffer_try_reserve(buffer, size))
+            return false;
+        buffer->bytes[buffer->size = size] = '\0';
+    }
+    return transfer(socket, buffer->bytes, size, sending);
+}
+
+static bool transfer_product(int socket, struct product *product, bool sending)
+{
+    struct result *result = &product->result;
+
+    return transfer(socket, &result->facts, sizeof result->facts, sending) &&
+           transfer_buffer(socket, &result->messages, sending) &&
+           transfer_buffer(socket, &result->passes, sending) &&
+           transfer_buffer(socket, &result->rules, sending) &&
+           transfer_buffer(socket, &product->output, sending);
+}
+
+static _Noreturn void serve(int socket)
+{
+    struct optimizer optimizer = {0};
+    struct product product = {0};
+    struct buffer input = {0};
+    struct request request;
+
+    /* Each end of a socket must be held by one process, for the other to see it close. */
+    dup2(socket, HELPER_SOCKET);
+    closefrom(HELPER_SOCKET + 1);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    signal(SIGPROF, SIG_DFL);
+    while (transfer(HELPER_SOCKET, &request, sizeof request, false) &&
+           transfer_buffer(HELPER_SOCKET, &input, false)) {
+        limit_cpu_time(patience_seconds(input.size));
+        run_part(&optimizer, request.pipeline, request.only_transforms, &input, &product);
+        if (!transfer_product(HELPER_SOCKET, &product, true))
+            break;
+    }
+    _exit(0);
+}
+
+static bool start_helper(struct optimizer *optimizer)
+{
+    int ends[2];
+    pid_t pid;
+
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return false;
+    pid = fork();
+    if (pid == 0)
+        serve(ends[1]);
+    close(ends[1]);
+    if (pid < 0) {
+        close(ends[0]);
+        return false;
+    }
+    optimizer->helper = pid;
+    optimizer->socket = ends[0];
+    return true;
+}
+
+/* Returns its wait status. */
+static int end_helper(struct optimizer *optimizer)
+{
+    int status = 0;
+
+    close(optimizer->socket);
+    while (waitpid(optimizer->helper, &status, 0) < 0 && errno == EINTR)
+        continue;
+    optimizer->helper = 0;
+    return status;
+}
+
+/* Returns how the optimiser went wrong, which the caller frees; or NULL if there is a product. */
+static char *ask_helper(struct optimizer *optimizer, struct request request,
+                        const struct buffer *input, struct product *product)
+{
+    struct buffer sent = *input;
+    int status;
+
+    if (!optimizer->helper && !start_helper(optimizer)) {
+        give_up(product, input->size, "cannot start a process to optimise it in", "no-process");
+        return NULL;
+    }
+    if (transfer(optimizer->socket, &request, sizeof request, true) &&
+        transfer_buffer(optimizer->socket, &sent, true) &&
+        transfer_product(optimizer->socket, product, false))
+        return NULL;
+    status = end_helper(optimizer);
+    if (WIFEXITED(status) ? WEXITSTATUS(status) == 0 : WTERMSIG(status) == SIGKILL) {
+        give_up(product, input->size, "the optimiser was killed, probably for lack of memory",
+                "no-memory");
+        return NULL;
+    }
+    if (WIFEXITED(status))
+        return format_string("the optimiser crashed (exit status %d)", WEXITSTATUS(status));
+    if (WTERMSIG(status) == SIGPROF)
+        return format_string("the optimiser did not come to an end");
+    return format_string("the optimiser crashed (%s)", strsignal(WTERMSIG(status)));
+}
+
+void optimizer_run_isolated(struct optimizer *optimizer, const struct pipeline *pipeline,
+                            const struct buffer *input, struct product *product)
+{
+    char *fault = ask_helper(optimizer, (struct request){pipeline, false}, input, product), *again;
+    struct result *result = &product->result;
+
+    if (!fault)
+        return;
+    again = ask_helper(optimizer, (struct request){pipeline, true}, input, product);
+    if (again) {
+        reset(product, SPVMILL_FAILED, input->size);
+        messages_add(&result->messages, "error: %s, even without the optimising passes [crash]",
+                     again);
+        strcpy(result->facts.rule, "crash");
+    } else if (status_has_output(result->facts.verdict)) {
+        result->facts.verdict = SPVMILL_FALLBACK;
+        messages_add(&result->messages,
+                     "warning: fallback, so the module is not optimised: %s [crash]", fault);
+        strcpy(result->facts.rule, "crash");
+    }
+    free(again);
+    free(fault);
+}
+
+void optimizer_close(struct optimizer *optimizer)
+{
+    if (optimizer->helper)
+        end_helper(optimizer);
+    spvmill_options_destroy(optimizer->options);
+    spvmill_context_destroy(optimizer->ctx);
+    *optimizer = (struct optimizer){0};
+}

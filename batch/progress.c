@@ -1,0 +1,72 @@
+/* progress.c: draws the bar from whichever thread finishes a task when it is time. */
+#include "batch/progress.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "util/clock.h"
+
+#define ERASE_LINE "\r\033[K"
+#define DRAW_INTERVAL (100 * MILLISECOND)
+
+enum { BAR_WIDTH = 24 };
+
+static void draw(const struct progress *progress, int64_t now)
+{
+    static const char full[BAR_WIDTH + 1] = "########################";
+    double share = (double)progress->done_weight / ((double)progress->total_weight + 1);
+    double seconds = (double)(now - progress->started + 1) / SECOND;
+    long left = share > 0 ? (long)(seconds / share - seconds + 0.5) : 0;
+    size_t done = progress->done;
+    struct winsize window = {0};
+    char line[128];
+    int length = snprintf(line, sizeof line, "[%-*.*s] %zu/%zu  %.0f/s", BAR_WIDTH,
+                          (int)(share * (BAR_WIDTH + 1)), full, done, progress->total,
+                          (double)done / seconds);
+
+    if (done > 0)
+        snprintf(line + length, sizeof line - (size_t)length, "  %ld:%02ld left", left / 60,
+                 left % 60);
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+    /* The cursor goes back to the start, so that a warning takes the bar's place. */
+    fprintf(stderr, ERASE_LINE "%.*s\r", window.ws_col > 0 ? window.ws_col - 1 : (int)sizeof line,
+            line);
+}
+
+void progress_start(struct progress *progress, bool wanted, size_t total, uint64_t total_weight)
+{
+    const char *terminal = getenv("TERM");
+    int64_t now = clock_nanoseconds(CLOCK_MONOTONIC);
+
+    *progress = (struct progress){.shown = wanted && total > 0 && isatty(STDERR_FILENO) &&
+                                           !(terminal && strcmp(terminal, "dumb") == 0),
+                                  .total = total,
+                                  .total_weight = total_weight,
+                                  .started = now};
+    if (progress->shown)
+        draw(progress, now);
+}
+
+void progress_advance(struct progress *progress, uint64_t weight)
+{
+    int64_t now, due;
+
+    if (!progress->shown)
+        return;
+    progress->done++;
+    progress->done_weight += weight;
+    now = clock_nanoseconds(CLOCK_MONOTONIC);
+    due = progress->next_draw;
+    if (now >= due &&
+        atomic_compare_exchange_strong(&progress->next_draw, &due, now + DRAW_INTERVAL))
+        draw(progress, now);
+}
+
+void progress_end(struct progress *progress)
+{
+    if (progress->shown)
+        fputs(ERASE_LINE, stderr);
+}

@@ -1,0 +1,213 @@
+/* survey.c: finds the jobs that need nothing, from the cache's records and the files' stat. */
+#include <fcntl.h>
+#include <stdlib.h>
+
+#include "batch/batch.h"
+#include "batch/message.h"
+#include "batch/stamp.h"
+#include "util/path.h"
+
+enum { JOBS_AT_ONCE = 512 };
+
+struct loading {
+    struct batch *batch;
+    size_t next; /* the first job that no record has passed */
+};
+
+/* Records and jobs come in the same order. */
+static void take_record(void *user, const char *path, const char *input,
+                        const struct file_record *record)
+{
+    struct loading *loading = user;
+    struct batch *batch = loading->batch;
+    const struct plan *plan = batch->plan;
+    int order = 1;
+
+    while (loading->next < plan->jobs.count &&
+           (order = strcmp(plan->jobs.at[loading->next].output, path)) < 0)
+        loading->next++;
+    if (order == 0)
+        batch->tasks[loading->next++].record = *record;
+    else if (input && plan_covers(plan, path))
+        LIST_PUSH(&batch->orphans, (struct orphan){.path = store_path(&batch->strings, "", path),
+                                                   .input = store_path(&batch->strings, "", input),
+                                                   .record = *record});
+}
+
+static void load_records(struct batch *batch)
+{
+    const struct plan *plan = batch->plan;
+    struct loading loading = {batch, 0};
+
+    if (batch->options->prune)
+        store_each_file(batch->store, NULL, NULL, take_record, &loading);
+    else if (plan->jobs.count > 0)
+        store_each_file(batch->store, plan->jobs.at[0].output,
+                        plan->jobs.at[plan->jobs.count - 1].output, take_record, &loading);
+}
+
+void batch_survey_job(struct batch *batch, size_t n)
+{
+    const struct job *job = &batch->plan->jobs.at[n];
+    struct task *task = &batch->tasks[n];
+    struct stat in, out;
+
+    if (stat(job->input, &in) != 0)
+        in = (struct stat){0};
+    if (job->folder_error ||
+        fstatat(batch->outputs.fd, job->output, &out, AT_SYMLINK_NOFOLLOW) != 0)
+        out = (struct stat){0};
+    task->input_stamp = stamp_of(&in);
+    task->input_identity = in.st_mode ? identity_of(&in) : 0;
+    task->input_size = (uint64_t)in.st_size;
+    task->output_stamp = stamp_of(&out);
+    task->output_identity = out.st_mode && !S_ISDIR(out.st_mode) ? identity_of(&out) : 0;
+    task->output_size = (uint64_t)out.st_size;
+    task->output_is_link = S_ISLNK(out.st_mode);
+}
+
+static bool is_unchanged(const struct batch *batch, const struct job *job, const struct task *task)
+{
+    const struct file_record *record = &task->record;
+
+    if (!(record->traits & RECORD_QUIET) || record->source != job->source || !task->output_stamp ||
+        record->output_stamp != task->output_stamp)
+        return false;
+    if (record->traits & RECORD_IN_PLACE)
+        return batch->plan->request->in_place && task->input_stamp == task->output_stamp &&
+               record->flags == hash_id(batch->plan->pipelines.at[job->pipeline].key);
+    return task->input_stamp && record->input_stamp == task->input_stamp &&
+           record->result == hash_id(batch_key(batch, job, record->input_hash));
+}
+
+void batch_finish(struct batch *batch, size_t n, struct shader shader)
+{
+    const struct job *job = &batch->plan->jobs.at[n];
+
+    shader.path = job->output;
+    shader.input = job->input;
+    shader.computed = batch->marks[n] & JOB_COMPUTED;
+    if (shader.status == STATUS_OPTIMIZED && !shader.computed)
+        shader.status = STATUS_CACHED;
+    batch->shaders.at[n] = shader;
+    batch->tasks[n].done = true;
+}
+
+static void survey_some(void *user, size_t thread, size_t part)
+{
+    struct batch *batch = user;
+    const struct plan *plan = batch->plan;
+
+    (void)thread;
+    for (size_t n = part * JOBS_AT_ONCE; n < (part + 1) * JOBS_AT_ONCE && n < plan->jobs.count;
+         n++) {
+        const struct file_record *record = &batch->tasks[n].record;
+
+        batch_survey_job(batch, n);
+        if (is_unchanged(batch, &plan->jobs.at[n], &batch->tasks[n]))
+            batch_finish(batch, n,
+                         (struct shader){.result = record->result,
+                                         .bytes_in = record->bytes_in,
+                                         .bytes_out = record->bytes_out,
+                                         .status = STATUS_OPTIMIZED,
+                                         .has_output = true});
+    }
+}
+
+static uint64_t path_id(const char *folder, const char *name)
+{
+    char *path = path_join(folder, name);
+    uint64_t id = hash_more_text(0, path) | 1;
+
+    free(path);
+    return id;
+}
+
+/* An input is both the entry that names it and, if that is a link, the file that it leads to. */
+static void list_input_paths(struct batch *batch)
+{
+    for (size_t n = 0; n < batch->plan->jobs.count; n++) {
+        const char *input = batch->plan->jobs.at[n].input;
+        char *parent = path_parent(input), *folder = path_resolve(parent);
+        char *target = path_resolve(input);
+
+        if (folder)
+            *id_map_put(&batch->input_paths, path_id(folder, path_name(input))) = 1 + n;
+        if (target)
+            *id_map_put(&batch->input_paths, path_id(".", target)) = 1 + n;
+        free(target);
+        free(folder);
+        free(parent);
+    }
+}
+
+/* Paths are costly to resolve, so identities rule out what they can. They are not enough: a hard
+ * link to an input may be replaced. */
+size_t batch_find_input(struct batch *batch, const char *path, uint64_t identity, bool is_link)
+{
+    if (batch->input_identities.count == 0) {
+        for (size_t n = 0; n < batch->plan->jobs.count; n++) {
+            if (batch->tasks[n].input_identity)
+                *id_map_put(&batch->input_identities, batch->tasks[n].input_identity) = true;
+        }
+    }
+    if (!is_link && !id_map_get(&batch->input_identities, identity))
+        return 0;
+    if (batch->input_paths.count == 0)
+        list_input_paths(batch);
+    return id_map_get(&batch->input_paths, path_id(batch->plan->out, path));
+}
+
+/* Only a job's own input may be replaced, and only if no other job reads it. */
+static bool may_replace(struct batch *batch, size_t n, const struct id_map *readers)
+{
+    const struct plan *plan = batch->plan;
+    const struct job *job = &plan->jobs.at[n];
+    struct task *task = &batch->tasks[n];
+    const char *below = path_below(plan->out, job->input);
+    bool own = task->input_identity == task->output_identity;
+    size_t found =
+        own && below && strcmp(below, job->output) == 0
+            ? 1 + n
+            : batch_find_input(batch, job->output, task->output_identity, task->output_is_link);
+
+    if (!found)
+        return true;
+    task->in_place = plan->request->in_place && own && !id_map_get(readers, task->input_identity);
+    if (!plan->request->in_place)
+        say("%s: error: an output would replace this input; name another folder with -o, or use "
+            "--in-place",
+            plan->jobs.at[found - 1].input);
+    else if (!task->in_place)
+        say("%s: error: cannot replace it in place, since it is %s", plan->jobs.at[found - 1].input,
+            task->output_is_link ? "a symbolic link" : "the input of another output too");
+    return task->in_place;
+}
+
+static bool spares_inputs(struct batch *batch)
+{
+    const struct plan *plan = batch->plan;
+    struct id_map readers = {0}; /* the files that are read for an output elsewhere */
+    bool ok = true;
+
+    for (size_t n = 0; plan->request->in_place && n < plan->jobs.count; n++) {
+        const struct task *task = &batch->tasks[n];
+
+        if (task->input_identity && task->input_identity != task->output_identity)
+            *id_map_put(&readers, task->input_identity) = true;
+    }
+    for (size_t n = 0; ok && n < plan->jobs.count; n++) {
+        if (!batch->tasks[n].done && batch->tasks[n].output_identity)
+            ok = may_replace(batch, n, &readers);
+    }
+    free(readers.slots);
+    return ok;
+}
+
+bool batch_survey(struct batch *batch)
+{
+    load_records(batch);
+    pool_run(batch->pool, (batch->plan->jobs.count + JOBS_AT_ONCE - 1) / JOBS_AT_ONCE, survey_some,
+             batch);
+    return spares_inputs(batch);
+}

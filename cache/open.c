@@ -1,0 +1,271 @@
+/* open.c: finds the cache, makes sure that it is ours before SQLite touches it, and connects. */
+#include <arpa/inet.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/vfs.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cache/sql.h"
+#include "util/file.h"
+#include "util/path.h"
+
+enum { LOCK_WAIT_MS = 10000, LOCK_POLL_MS = 2 };
+
+/* The first 100 bytes of an SQLite file. Its numbers are big-endian. */
+struct sqlite_header {
+    char magic[16];
+    uint32_t before[11], user_version, incremental_vacuum, application_id, after[7];
+};
+
+/* WAL mode needs memory that all the file's users share. */
+static bool is_on_network(const char *path)
+{
+    static const uint32_t types[] = {
+        0x00006969 /* NFS */,  0x0000517B /* SMB */,  0xFF534D42 /* CIFS */,
+        0xFE534D42 /* SMB2 */, 0x01021997 /* 9P */,   0x0BD00BD0 /* Lustre */,
+        0x47504653 /* GPFS */, 0x00C36400 /* Ceph */, 0x19830326 /* BeeGFS */,
+        0x5346414F /* AFS */,  0x6B414653 /* kAFS */,
+    };
+    char *place = allocated(strdup(path));
+    struct statfs info = {0};
+
+    while (statfs(place, &info) != 0 && strcmp(place, ".") != 0 && strcmp(place, "/") != 0) {
+        char *parent = path_parent(place);
+
+        free(place);
+        place = parent;
+    }
+    free(place);
+    for (size_t i = 0; i < LENGTH_OF(types); i++) {
+        if ((uint32_t)info.f_type == types[i])
+            return true;
+    }
+    return false;
+}
+
+static char *local_path(char **cause)
+{
+    char *folder = format_string("/var/tmp/spvmill-%ju", (uintmax_t)geteuid()), *path = NULL;
+    struct stat info;
+
+    mkdir(folder, 0700);
+    if (lstat(folder, &info) == 0 && S_ISDIR(info.st_mode) && info.st_uid == geteuid() &&
+        !(info.st_mode & 077))
+        path = path_join(folder, "cache.db");
+    else
+        *cause = format_string("%s is not a folder of this user's alone", folder);
+    free(folder);
+    return path;
+}
+
+char *cache_locate(const char *named, char **cause)
+{
+    const char *xdg = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    char *path = NULL;
+
+    *cause = NULL;
+    if (!named)
+        named = getenv("SPVMILL_CACHE");
+    if (named && *named)
+        return allocated(strdup(named));
+    if (xdg && xdg[0] == '/')
+        path = path_join(xdg, "spvmill/cache.db");
+    else if (home && home[0] == '/')
+        path = path_join(home, ".cache/spvmill/cache.db");
+    if (path && !is_on_network(path))
+        return path;
+    free(path);
+    return local_path(cause);
+}
+
+static void check_version(struct cache *cache, int64_t version)
+{
+    if (version > CACHE_SCHEMA_VERSION)
+        cache_fail(cache, "it is from a newer spvmill: its schema is version %" PRId64 ", not %d",
+                   version, CACHE_SCHEMA_VERSION);
+}
+
+static int open_file(const char *path, enum cache_access access)
+{
+    const int flags = O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
+    int fd = open(path, flags);
+    char *folder;
+
+    if (fd >= 0 || errno != ENOENT || access != CACHE_CREATE)
+        return fd;
+    /* It holds copies of shaders, so it is private. SQLite gives its other files the same mode. */
+    folder = path_parent(path);
+    errno = folder_make(folder, 0700);
+    fd = errno ? -1 : open(path, flags | O_CREAT, 0600);
+    free(folder);
+    return fd;
+}
+
+static void inspect_file(struct cache *cache, enum cache_access access)
+{
+    int fd = open_file(cache->path, access);
+    struct sqlite_header header = {0};
+
+    if (fd < 0 || fstat(fd, &cache->identity) != 0) {
+        cache_fail(cache, "%s", strerror(errno));
+    } else if (!S_ISREG(cache->identity.st_mode)) {
+        cache_fail(cache, "%s", file_error(ERROR_NOT_REGULAR));
+    } else if (read(fd, &header, sizeof header) != 0) {
+        if (ntohl(header.application_id) != CACHE_APPLICATION_ID)
+            cache_fail(cache, "it is not a cache of spvmill, and was left as it is");
+        check_version(cache, ntohl(header.user_version));
+    }
+    if (fd >= 0)
+        close(fd);
+}
+
+static int wait_for_lock(void *user, int tries)
+{
+    (void)user;
+    if (tries >= LOCK_WAIT_MS / LOCK_POLL_MS)
+        return false;
+    sqlite3_sleep(LOCK_POLL_MS);
+    return true;
+}
+
+static void connect_to_file(struct cache *cache)
+{
+    /* SQLite would take a bare ":memory:" or "file:x" for something else than a file's name. */
+    char *name = format_string("%s%s", cache->path[0] == '/' ? "" : "./", cache->path);
+
+    if (!cache->error &&
+        sql_check(cache, sqlite3_open_v2(name, &cache->db,
+                                         SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL)))
+        sqlite3_busy_handler(cache->db, wait_for_lock, NULL);
+    free(name);
+}
+
+/* SQLite does not wait for the lock that this takes. */
+static void enter_wal_mode(struct cache *cache)
+{
+    int code, tries = 0;
+
+    if (cache->error)
+        return;
+    sqlite3_busy_handler(cache->db, NULL, NULL);
+    do
+        code = sqlite3_exec(cache->db, "PRAGMA journal_mode = WAL", NULL, NULL, NULL);
+    while (code == SQLITE_BUSY && wait_for_lock(NULL, tries++));
+    sql_check(cache, code);
+    sqlite3_busy_handler(cache->db, wait_for_lock, NULL);
+}
+
+/* The tables are made before WAL mode is entered, so that the file's own header names them. */
+static void prepare_tables(struct cache *cache, enum cache_access access)
+{
+    int64_t version = sql_integer(cache, "PRAGMA user_version", NULL);
+
+    check_version(cache, version);
+    if (version == 0 && access != CACHE_CREATE)
+        cache_fail(cache, "it is empty");
+    if (version == 0)
+        sql_script(cache, "PRAGMA synchronous = OFF; PRAGMA auto_vacuum = INCREMENTAL");
+    if (version < CACHE_SCHEMA_VERSION)
+        schema_update(cache);
+    if (access != CACHE_READ)
+        enter_wal_mode(cache);
+    sql_script(cache, "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF;"
+                      "PRAGMA cell_size_check = ON; PRAGMA journal_size_limit = 16000000");
+}
+
+static struct cache *new_cache(const char *path)
+{
+    struct cache *cache = allocate(1, sizeof *cache);
+
+    cache->path = allocated(strdup(path));
+    return cache;
+}
+
+struct cache *cache_open(const char *path, enum cache_access access)
+{
+    struct cache *cache = new_cache(path);
+
+    /* The count of memory in use costs a lock for each allocation. Only a first call has effect. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    if (is_on_network(path))
+        cache_fail(cache, "it is on a network file system, where SQLite's WAL does not work; name "
+                          "a file on a local disk");
+    else
+        inspect_file(cache, access);
+    connect_to_file(cache);
+    prepare_tables(cache, access);
+    return cache;
+}
+
+/* It does not inspect the file: to close any descriptor of it would drop the process's locks. */
+struct cache *cache_open_reader(const struct cache *cache)
+{
+    struct cache *reader = new_cache(cache->path);
+
+    connect_to_file(reader);
+    sql_script(reader, "PRAGMA cell_size_check = ON");
+    return reader;
+}
+
+void cache_close(struct cache *cache)
+{
+    if (!cache)
+        return;
+    for (size_t i = 0; i < cache->statements.count; i++)
+        sqlite3_finalize(cache->statements.at[i].statement);
+    sqlite3_close(cache->db);
+    free(cache->statements.at);
+    free(cache->error);
+    free(cache->path);
+    free(cache);
+}
+
+const char *cache_path(const struct cache *cache)
+{
+    return cache->path;
+}
+
+const char *cache_error(const struct cache *cache)
+{
+    return cache->error;
+}
+
+bool cache_is_damaged(const struct cache *cache)
+{
+    return cache->damaged;
+}
+
+static bool move_file(const char *from, const char *to, const char *suffix)
+{
+    char *old_name = format_string("%s%s", from, suffix);
+    char *new_name = format_string("%s%s", to, suffix);
+    bool moved = rename(old_name, new_name) == 0;
+
+    free(old_name);
+    free(new_name);
+    return moved;
+}
+
+char *cache_set_aside(struct cache *cache)
+{
+    struct stat opened = cache->identity, now;
+    char *path = realpath(cache->path, NULL), *aside = NULL;
+
+    cache_close(cache);
+    if (path && stat(path, &now) == 0 && same_file(&opened, &now)) {
+        aside = format_string("%s.damaged-%jd-%jd", path, (intmax_t)time(NULL), (intmax_t)getpid());
+        /* These go first, since a new cache must not find them. */
+        move_file(path, aside, "-wal");
+        move_file(path, aside, "-shm");
+        if (!move_file(path, aside, "")) {
+            free(aside);
+            aside = NULL;
+        }
+    }
+    free(path);
+    return aside;
+}

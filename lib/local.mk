@@ -7,4 +7,5 @@ include %D%/spirv/local.mk
 include %D%/val/local.mk
 include %D%/ir/local.mk
 include %D%/analysis/local.mk
+include %D%/fold/local.mk
 include %D%/passes/local.mk

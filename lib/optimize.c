@@ -4,6 +4,7 @@
  * pipeline fails through our fault, a second attempt runs the transforming passes alone.
  */
 #include "context.h"
+#include "fold/fold.h"
 #include "ir/debug.h"
 #include "options.h"
 
@@ -26,6 +27,8 @@ struct attempt {
     struct pipeline_run run;
     spvmill_module result;
     size_t instructions;
+    const spvmill_rule_statistics *rules;
+    size_t rule_count;
     const char *failure; /* NULL if there is a result */
 };
 
@@ -170,6 +173,7 @@ static void check_attempt(struct job *job, struct attempt *attempt)
 
     attempt->instructions = attempt->run.changed ? check_result(job, &attempt->ir, attempt->result)
                                                  : count_instructions(&job->ix);
+    attempt->rules = fold_statistics(&attempt->ir, &attempt->rule_count);
     emit->instructions_removed += ledger->instructions - (int64_t)attempt->instructions;
     ledger_switch(ledger, STAGE_VALIDATE, ledger->instructions);
 }
@@ -257,6 +261,8 @@ static void deliver(struct job *job, const struct attempt *attempt)
         .instructions_out = attempt->instructions,
         .passes = attempt->run.ledger->rows,
         .pass_count = attempt->run.ledger->row_count,
+        .rules = attempt->rules,
+        .rule_count = attempt->rule_count,
     };
 }
 

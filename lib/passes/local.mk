@@ -1,5 +1,6 @@
 libspvmill_a_SOURCES += \
 	%D%/flatten.c \
+	%D%/folding.c \
 	%D%/inline.c %D%/inline.h %D%/inline_calls.c \
 	%D%/manager.c \
 	%D%/merge_return.c %D%/merge_return.h \

@@ -1,5 +1,6 @@
 /* recipes.c: the passes that -O and -Os stand for, and when each runs again. */
 #include "analysis/call_graph.h"
+#include "fold/fold.h"
 #include "passes/passes.h"
 
 /* Each round is a few walks of the function, so their number is bounded to keep the time linear. */
@@ -50,13 +51,26 @@ static void optimize_functions(struct ir *ir, struct pipeline_run *run)
             optimize_function(run, ir_function(ir, value));
 }
 
+/* The late rules hide what other passes look for, so they come last. */
+static void finish_functions(struct ir *ir, struct pipeline_run *run)
+{
+    fold_set_late(ir, true);
+    IR_EACH_FUNCTION (ir, function) {
+        run_pass_on(run, PASS_FOLD_LATE, function);
+        optimize_function(run, function);
+    }
+    fold_set_late(ir, false);
+}
+
 static void optimize_module(struct ir *ir, struct pipeline_run *run)
 {
     IR_EACH_FUNCTION (ir, function)
         function->work = WORK_ALL;
+    run_pass(run, PASS_FOLD_SPEC_CONSTANTS);
     run_pass(run, PASS_INLINE);
     run_pass(run, PASS_PRIVATE_TO_LOCAL);
     optimize_functions(ir, run);
+    finish_functions(ir, run);
     run_pass(run, PASS_PRUNE);
 }
 

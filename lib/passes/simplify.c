@@ -9,6 +9,7 @@
  * Cost:  expected O(operands).
  */
 #include "analysis/effects.h"
+#include "fold/fold.h"
 #include "ir/cfg.h"
 #include "ir/constants.h"
 #include "ir/decor.h"
@@ -192,7 +193,16 @@ static bool has_known_indexes(const struct ir *ir, uint32_t chain)
 static uint32_t simplify_value(struct simplifier *s, uint32_t inst)
 {
     struct ir *ir = s->ir;
+    uint32_t before = ir_prev(ir, inst);
+    uint32_t folded = s->variant & SIMPLIFY_NO_FOLDING ? 0 : fold(ir, inst);
 
+    if (folded) {
+        ir_spend(ir, 1);
+        s->changed = true;
+        if (folded != inst)
+            replace(s, inst, ir_resolve(ir, folded));
+        return before;
+    }
     if (ir_is_chain(ir, inst) && ir_is_local(ir, ir_arg(ir, inst, 0)) &&
         ir_is_variable(ir, ir_arg(ir, inst, 0)) && s->changed && has_known_indexes(ir, inst))
         s->function->work |= WORK_PROMOTE;

@@ -44,6 +44,11 @@ static uint32_t dominator_of(const struct nest *n, uint32_t block)
     return n->order.block_of[n->order.tree[n->order.node_of[block]].parent];
 }
 
+static bool is_reached(const struct nest *n, uint32_t block)
+{
+    return n->order.node_of[block] != VAL_NONE;
+}
+
 static bool is_switch(const struct nest *n, uint32_t block)
 {
     return val_opcode(n->v, n->cfg->blocks[block].terminator) == SpvOpSwitch;
@@ -139,6 +144,14 @@ static bool place_block(const struct nest *n, uint32_t block)
     return !is_switch(n, block) || open_cases(n, block);
 }
 
+static bool check_loop_header(const struct nest *n, uint32_t block, uint32_t header)
+{
+    return n->cfg->blocks[header].continue_target != VAL_NONE ||
+           val_error(n->v, VAL_BACK_EDGE, n->cfg->blocks[block].terminator,
+                     "block %s branches back to %s, which has no OpLoopMerge",
+                     cfg_name(n->cfg, block), cfg_name(n->cfg, header));
+}
+
 static bool check_back_edge(const struct nest *n, uint32_t block, uint32_t header)
 {
     const struct cfg *cfg = n->cfg;
@@ -146,11 +159,10 @@ static bool check_back_edge(const struct nest *n, uint32_t block, uint32_t heade
     uint32_t inst = cfg->blocks[block].terminator;
     uint32_t *back_edge = &n->places[header].back_edge;
 
-    if (cfg->blocks[header].continue_target == VAL_NONE)
-        return val_error(n->v, VAL_BACK_EDGE, inst,
-                         "block %s branches back to %s, which has no OpLoopMerge",
-                         cfg_name(cfg, block), cfg_name(cfg, header));
-    if (from->kind != IN_CONTINUE || from->header != header)
+    if (!check_loop_header(n, block, header))
+        return false;
+    if (from->kind != IN_CONTINUE || from->header != header ||
+        (from->first == header && block != header))
         return val_error(n->v, VAL_BACK_EDGE, inst,
                          "block %s branches back to the loop header %s, but is not the end of its "
                          "continue construct, which starts at %s",
@@ -189,7 +201,7 @@ static bool may_branch(const struct nest *n, uint32_t block, uint32_t target)
     const struct place *to = &n->places[target];
     uint32_t header = n->cfg->blocks[target].header;
 
-    if (header != VAL_NONE && n->order.node_of[header] != VAL_NONE) {
+    if (header != VAL_NONE && is_reached(n, header)) {
         if (header == from->loop)
             return !from->continuing || n->places[header].back_edge == block;
         return header == from->header || header == from->breaks;
@@ -299,6 +311,67 @@ static bool check_header(const struct nest *n, uint32_t block)
     return !is_switch(n, block) || check_case_order(n, at->terminator);
 }
 
+/* Unreachable blocks are in no construct, but their cycles must still be loops. */
+
+struct dead_search {
+    uint32_t *next_edge; /* by block: 0 before it is entered, else 1 + the edge; VAL_NONE after */
+    u32vec stack;
+};
+
+static bool search_dead(const struct nest *n, struct dead_search *search, uint32_t root)
+{
+    const struct cfg *cfg = n->cfg;
+
+    search->next_edge[root] = cfg->blocks[root].first_edge + 1;
+    u32vec_push(n->v->arena, &search->stack, root);
+    while (search->stack.count) {
+        uint32_t block = VEC_LAST(&search->stack);
+        uint32_t edge = search->next_edge[block]++ - 1;
+
+        if (edge == cfg->blocks[block].end_edge) {
+            search->next_edge[VEC_POP(&search->stack)] = VAL_NONE;
+            continue;
+        }
+        uint32_t target = cfg->edges.at[edge];
+        if (!search->next_edge[target]) {
+            search->next_edge[target] = cfg->blocks[target].first_edge + 1;
+            u32vec_push(n->v->arena, &search->stack, target);
+        } else if (search->next_edge[target] != VAL_NONE &&
+                   edge >= cfg->blocks[block].first_branch &&
+                   !check_loop_header(n, block, target)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_dead_blocks(const struct nest *n)
+{
+    const struct cfg *cfg = n->cfg;
+    struct dead_search search = {ARENA_ZERO(n->v->arena, uint32_t, cfg->block_count), {0}};
+    bool *entered = ARENA_ZERO(n->v->arena, bool, cfg->block_count);
+
+    VEC_EACH (target, &cfg->edges)
+        entered[target] = true;
+    for (uint32_t node = 0; node < n->order.node_count; node++)
+        search.next_edge[n->order.block_of[node]] = VAL_NONE;
+    /* Start where nothing leads, and then at the cycles that remain. */
+    for (uint32_t round = 0; round < 2; round++)
+        for (uint32_t block = 0; block < cfg->block_count; block++)
+            if (!search.next_edge[block] && (round || !entered[block]) &&
+                !search_dead(n, &search, block))
+                return false;
+    for (uint32_t block = 0; block < cfg->block_count; block++) {
+        uint32_t target = cfg->blocks[block].continue_target;
+
+        if (target != VAL_NONE && is_reached(n, target) && !is_reached(n, block))
+            return val_error(n->v, VAL_HEADER_DOMINANCE, cfg->blocks[block].terminator - 1,
+                             "the continue target %s can be reached, but its loop header %s cannot",
+                             cfg_name(cfg, target), cfg_name(cfg, block));
+    }
+    return true;
+}
+
 bool cfg_check_constructs(const struct cfg *cfg)
 {
     static const struct construct whole = {IN_FUNCTION, 0, VAL_NONE, VAL_NONE,
@@ -319,5 +392,5 @@ bool cfg_check_constructs(const struct cfg *cfg)
     for (uint32_t node = 0; node < n.order.node_count; node++)
         if (!check_header(&n, n.order.block_of[node]))
             return false;
-    return true;
+    return n.order.node_count == cfg->block_count || check_dead_blocks(&n);
 }

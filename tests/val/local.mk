@@ -4,3 +4,9 @@ TESTS += %D%/test-rules
 %C%_test_rules_CPPFLAGS = $(TEST_CPPFLAGS)
 %C%_test_rules_LDADD = $(TEST_LIBS) $(PEER_LIBS)
 EXTRA_DIST += %D%/README.md %D%/bases $(wildcard $(srcdir)/%D%/*.cases)
+
+check_PROGRAMS += %D%/test-random-flow
+TESTS += %D%/test-random-flow
+%C%_test_random_flow_SOURCES = %D%/test_random_flow.c
+%C%_test_random_flow_CPPFLAGS = $(TEST_CPPFLAGS)
+%C%_test_random_flow_LDADD = $(TEST_LIBS) $(PEER_LIBS)

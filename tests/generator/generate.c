@@ -25,6 +25,7 @@ static void choose_style(struct generator *g)
     g->invocation_count = !g->program->is_fragment && chance(g, 20) ? SLICE_COUNT : 1;
     g->register_percent = PICK(g, register_percents);
     g->constant_percent = between(g, 10, 50);
+    g->jump_percent = chance(g, 30) ? 50 : 15;
     g->variable_pointers = g->minor_version >= 3 && chance(g, 12);
     g->debug_level = PICK(g, levels);
     gen_choose_statement_weights(g);

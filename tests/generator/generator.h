@@ -89,8 +89,9 @@ struct scope {
 /* Where a statement may jump, and what else it may do. */
 struct context {
     struct join *loop_merge, *loop_continue, *switch_merge;
-    bool no_exit; /* it must not return or discard */
-    bool flat;    /* it must not branch */
+    bool no_exit;     /* it must not return or discard */
+    bool in_continue; /* where no merge block may be unreachable */
+    bool flat;        /* it must not branch */
     uint32_t depth;
     uint32_t weight; /* how often it can run in one call */
 };
@@ -125,6 +126,7 @@ struct generator {
     uint32_t minor_version, invocation_count;
     uint32_t register_percent; /* the share of local variables in registers */
     uint32_t constant_percent; /* the share of constants among the leaves of expressions */
+    uint32_t jump_percent;     /* the share of nested lists that end with a jump */
     bool variable_pointers;
     const char *discard; /* the instruction, or NULL */
     enum debug_level debug_level;

@@ -202,6 +202,7 @@ static void count_and_repeat(struct generator *g, struct loop *loop)
     struct value step = gen_number(g, plan->type, subtract ? -plan->step : plan->step);
 
     g->context = (struct context){.no_exit = true,
+                                  .in_continue = true,
                                   .flat = plan->shape == ONE_BLOCK,
                                   .depth = g->context.depth,
                                   .weight = g->context.weight};

@@ -220,6 +220,27 @@ static bool is_main(const struct generator *g)
     return strcmp(g->function.id, "%main") == 0;
 }
 
+static void discard(struct generator *g)
+{
+    if (strstr(g->discard, "Demote"))
+        gen_emit(g, "%s", g->discard);
+    else
+        gen_terminate(g, "%s", g->discard);
+}
+
+static bool rare_discard(struct generator *g)
+{
+    if (!g->discard || g->context.no_exit || g->context.flat)
+        return false;
+
+    struct value number = expression(g, g->uint);
+    struct selection selection =
+        gen_if(g, gen_compare(g, "IEqual", number, gen_number(g, g->uint, below(g, 10))), false);
+    discard(g);
+    gen_end_if(g, &selection);
+    return true;
+}
+
 /* Ends the block. What ends the whole shader is rare, since it hides the rest from the test. */
 static bool leave(struct generator *g)
 {
@@ -228,7 +249,7 @@ static bool leave(struct generator *g)
     if (target && chance(g, 75))
         gen_branch(g, target);
     else if (!g->context.no_exit && g->discard && chance(g, 12))
-        (strstr(g->discard, "Demote") ? gen_emit : gen_terminate)(g, "%s", g->discard);
+        discard(g);
     else if (!g->context.no_exit && (!is_main(g) || chance(g, 8)))
         gen_return(g);
     else
@@ -265,7 +286,7 @@ bool gen_jump(struct generator *g)
 void gen_nested_statements(struct generator *g)
 {
     gen_statements(g, chance(g, 5) ? 0 : between(g, 1, 4));
-    if (g->block && !g->context.flat && chance(g, 15))
+    if (g->block && !g->context.flat && !g->context.in_continue && chance(g, g->jump_percent))
         leave(g);
 }
 
@@ -427,7 +448,7 @@ static const struct {
     {atomic, 3, 1},      {observation, 8, 2},  {store_through_choice, 10, 2},
     {call, 10, 2},       {gen_jump, 12, 2},    {selection, 12, 2},
     {multiway, 8, 1},    {loop, 10, 4},        {partly_defined, 1, 0},
-    {exchange, 20, 10},  {array_loops, 1, 25},
+    {exchange, 20, 10},  {array_loops, 1, 25}, {rare_discard, 8, 1},
 };
 
 void gen_choose_statement_weights(struct generator *g)

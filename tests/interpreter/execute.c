@@ -1,7 +1,7 @@
 /* execute.c: the interpreter's memory accesses, control flow and scheduling. */
 #include "interpreter/machine.h"
 
-enum { MAX_STEPS = 20 * 1000 * 1000 };
+enum { MAX_STEPS = 2 * 1000 * 1000 };
 
 void machine_fault(struct machine *m, const char *format, ...)
 {

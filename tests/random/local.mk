@@ -5,7 +5,12 @@ random_programs_SOURCES = %D%/compare.c %D%/trial.c %D%/trial.h
 random_programs_CPPFLAGS = $(TEST_CPPFLAGS) $(PEER_CFLAGS)
 random_programs_LDADD = $(RANDOM_LIBS) $(PEER_LIBS)
 
-TESTS += %D%/quick.sh
+check_PROGRAMS += %D%/test-judge
+%C%_test_judge_SOURCES = %D%/test_judge.c %D%/trial.c
+%C%_test_judge_CPPFLAGS = $(TEST_CPPFLAGS)
+%C%_test_judge_LDADD = $(RANDOM_LIBS)
+
+TESTS += %D%/quick.sh %D%/test-judge
 EXTRA_DIST += %D%/quick.sh
 
 # It needs lavapipe, so it is built and run on request.

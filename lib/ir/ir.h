@@ -194,7 +194,8 @@ struct ir {
     bool structured;                                     /* it is a shader */
     bool logical;                                        /* its addressing model has no casts */
     bool has_images;
-    bool shares_handles; /* the input uses a loaded image or sampler outside its block */
+    bool shares_handles;  /* the input uses a loaded image or sampler outside its block */
+    bool stores_pointers; /* memory or a composite can hold the address of a variable */
     bool maximal_reconvergence;
     uint32_t decor_seen; /* enum decor_flag of every decoration in the module */
     uint32_t glsl_set, debug_set;

@@ -184,6 +184,20 @@ static bool read_import(struct loader *l, uint32_t inst)
     return true;
 }
 
+/* Whether a type holds, or points to, a pointer into Function or Private memory. */
+static bool holds_own_pointer(const struct ir *ir, uint32_t type)
+{
+    for (uint32_t i = 0; i < ir_count(ir, type); i++) {
+        uint32_t part = ir_arg(ir, type, i);
+
+        if (ir_is_value(part) && type_is_pointer(ir, part) &&
+            (type_storage(ir, part) == SpvStorageClassFunction ||
+             type_storage(ir, part) == SpvStorageClassPrivate))
+            return true;
+    }
+    return false;
+}
+
 /* Whether a global declaration stands, or gives way to an equal one. */
 static bool read_global(struct ir *ir, uint32_t inst)
 {
@@ -191,6 +205,8 @@ static bool read_global(struct ir *ir, uint32_t inst)
     uint32_t traits = grammar_op(op)->traits;
 
     ir->has_images |= op == SpvOpTypeImage || op == SpvOpTypeAccelerationStructureKHR;
+    if (op >= SpvOpTypeArray && op <= SpvOpTypePointer)
+        ir->stores_pointers |= holds_own_pointer(ir, inst);
     if (op == SpvOpTypeForwardPointer) {
         *ir_aux(ir, ir_arg(ir, inst, 0)) = true;
         return false;

@@ -579,6 +579,12 @@ static void print_sets(struct generator *g)
 
 static void print_extensions(struct generator *g)
 {
+    /* These change rules but enable nothing, so the grammar does not name them. */
+    static const char *const unnamed[] = {"SPV_AMD_gpu_shader_int16", "SPV_KHR_non_semantic_info",
+                                          "SPV_EXT_relaxed_printf_string_address_space"};
+
+    for (size_t i = 0; i < sizeof unnamed / sizeof unnamed[0]; i++)
+        json_object_set_new(g->extensions, unnamed[i], json_true());
     const char **names = sorted_keys(g->extensions);
 
     fputs("enum extension {\n", g->header);

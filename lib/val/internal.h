@@ -373,6 +373,12 @@ uint32_t val_pointer_root(struct val *v, uint32_t id);
 bool val_memory_operands(struct val *v, uint32_t inst, uint32_t word, uint32_t pointer_id,
                          bool writes);
 
+/* Scopes (scopes.c) */
+
+/* Each checks the id at a word, and what the environment asks of its value. */
+bool val_memory_scope(struct val *v, uint32_t inst, uint32_t word);
+bool val_execution_scope(struct val *v, uint32_t inst, uint32_t word);
+
 /* Decorations (decoration_table.c) */
 
 /* The list for an id, or for a member of it. `member` may be VAL_NONE. */

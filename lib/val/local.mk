@@ -16,3 +16,9 @@ libspvmill_a_SOURCES += \
 # Decorations, entry points and interfaces
 
 # Images, atomics, groups, rays and extended instructions
+libspvmill_a_SOURCES += \
+	%D%/atomics.c %D%/cooperative_matrices.c %D%/cooperative_vectors.c %D%/debug_info.c \
+	%D%/debug_positions.c %D%/descriptor_heap.c \
+	%D%/dot_products.c %D%/expect.c %D%/extended.c %D%/graphs.c %D%/groups.c \
+	%D%/image_operands.c %D%/image_processing.c %D%/image_types.c %D%/images.c \
+	%D%/operations.h %D%/rays.c %D%/reflection.c %D%/scopes.c %D%/stages.c %D%/tensors.c

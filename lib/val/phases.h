@@ -43,6 +43,9 @@ void val_apply_row(struct val *v, uint32_t inst, const struct grammar_op *op, ui
 /* Phase 5 */
 void val_run_deferred(struct val *v);
 void val_variable_pointers(struct val *v);
+void val_debug_positions(struct val *v);
+void val_graphs(struct val *v);
+void val_image_processing(struct val *v);
 
 /* A check that OpSpecConstantOp shares with an instruction finds its operands with these two. */
 

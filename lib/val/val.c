@@ -11,6 +11,9 @@ static val_check *const checks[] = {NULL,
 static void (*const module_checks[])(struct val *v) = {
     val_run_deferred,
     val_variable_pointers,
+    val_debug_positions,
+    val_graphs,
+    val_image_processing,
 };
 
 static inline void apply_row(struct val *v, uint32_t inst, const struct grammar_op *op,

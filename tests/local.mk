@@ -36,3 +36,4 @@ include %D%/random/local.mk
 include %D%/runner/local.mk
 include %D%/verdicts/local.mk
 include %D%/val/local.mk
+include %D%/text/local.mk

@@ -219,6 +219,21 @@ static const char *apply_setting(struct arena *arena, spvmill_options *options,
     return NULL;
 }
 
+/* All of them are one step, which is the first. The list is a copy, in case the flag is undone. */
+static void add_specializations(spvmill_options *options, const char *list)
+{
+    struct pipeline_options *pipeline = &options->pipeline;
+    struct pipeline_options old = *pipeline;
+    bool has_some = options_have_pass(options, PASS_SPECIALIZE);
+
+    list = arena_printf(&options->arena, "%s%s%s", has_some ? old.steps.at[0].value : "",
+                        has_some ? "," : "", list);
+    pipeline->steps.count = pipeline->steps.capacity = 0;
+    VEC_PUSH(&options->arena, &pipeline->steps, (struct pipeline_step){PASS_SPECIALIZE, list});
+    for (uint32_t i = has_some; i < old.steps.count; i++)
+        VEC_PUSH(&options->arena, &pipeline->steps, old.steps.at[i]);
+}
+
 static const char *add_step(struct arena *arena, spvmill_options *options, enum pass_id pass,
                             const char *value)
 {
@@ -226,6 +241,10 @@ static const char *add_step(struct arena *arena, spvmill_options *options, enum 
 
     if (problem)
         return problem;
+    if (pass == PASS_SPECIALIZE) {
+        add_specializations(options, value);
+        return NULL;
+    }
     if (value)
         value = arena_printf(&options->arena, "%s", value);
     VEC_PUSH(&options->arena, &options->pipeline.steps, (struct pipeline_step){pass, value});
@@ -312,7 +331,7 @@ spvmill_status spvmill_options_add_flag(spvmill_context *ctx, spvmill_options *o
 
 bool spvmill_options_have_passes(const spvmill_options *options)
 {
-    return options->pipeline.steps.count;
+    return options->pipeline.steps.count > options_have_pass(options, PASS_SPECIALIZE);
 }
 
 bool options_have_pass(const spvmill_options *options, enum pass_id pass)

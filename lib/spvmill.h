@@ -86,7 +86,7 @@ typedef struct spvmill_flag {
 /* Flag number n, counted from 0, or NULL past the last. It is static. */
 const spvmill_flag *spvmill_flag_at(size_t n);
 
-/* Whether any pass or recipe was added, and whether any of them transforms. */
+/* Whether any pass or recipe was added, --specialize aside; and whether any step transforms. */
 bool spvmill_options_have_passes(const spvmill_options *options);
 bool spvmill_options_transform(const spvmill_options *options);
 

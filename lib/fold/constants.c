@@ -204,8 +204,21 @@ static uint32_t fold_declaration(struct ir *ir, uint32_t global)
     return fold_constants(ir, ir_untag(ir, args[0]), type, count - 1, args + 1);
 }
 
+/* A length below 1 is an error only if the module is run with it. `lengths` starts empty. */
+static bool is_array_length(struct ir *ir, struct map *lengths, uint32_t constant)
+{
+    if (!lengths->count) {
+        *map_put(ir->scratch, lengths, 0) = true;
+        IR_EACH_GLOBAL (ir, global)
+            if (ir_op(ir, global) == SpvOpTypeArray)
+                *map_put(ir->scratch, lengths, ir_arg(ir, global, 1)) = true;
+    }
+    return map_get(lengths, constant);
+}
+
 bool fold_declarations(struct ir *ir)
 {
+    struct map lengths = {0};
     bool changed = false;
 
     IR_EACH_GLOBAL (ir, global) {
@@ -216,7 +229,8 @@ bool fold_declarations(struct ir *ir)
         uint32_t constant = fold_declaration(ir, global);
 
         /* An array's length or a scope must be a constant, which an OpUndef is not. */
-        if (!constant || ir_op(ir, constant) == SpvOpUndef)
+        if (!constant || ir_op(ir, constant) == SpvOpUndef ||
+            (constant_index(ir, constant) + 1 <= 1 && is_array_length(ir, &lengths, global)))
             continue;
         if (!decor_has(ir, global, DECOR_BUILT_IN)) {
             ir_replace(ir, global, constant);
@@ -228,5 +242,7 @@ bool fold_declarations(struct ir *ir)
         }
         changed = true;
     }
+    if (changed)
+        ir_intern_again(ir);
     return changed;
 }

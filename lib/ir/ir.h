@@ -6,7 +6,7 @@
  * 3. An operand is a value or a tagged literal, so any instruction can be walked, hashed and copied
  *    without the grammar. A string or a wide number is one operand.
  * 4. Types and constants are interned (types.h, constants.h), so equal ones are the same value.
- *    Structs and specialization constants keep their identity. A type is never forwarded.
+ *    Structs and specialization constants keep their identity. A `type` field is never forwarded.
  * 5. Decorations (decor.h), source locations and debug notes (debug.h) hang on instructions and are
  *    not in a block's list, so they move with the code and cannot change it.
  * 6. A block is its label: the head of a circular list of phis, then variables if it is the entry,

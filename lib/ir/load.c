@@ -202,7 +202,6 @@ static bool holds_own_pointer(const struct ir *ir, uint32_t type)
 static bool read_global(struct ir *ir, uint32_t inst)
 {
     uint32_t op = ir_op(ir, inst);
-    uint32_t traits = grammar_op(op)->traits;
 
     ir->has_images |= op == SpvOpTypeImage || op == SpvOpTypeAccelerationStructureKHR;
     if (op >= SpvOpTypeArray && op <= SpvOpTypePointer)
@@ -214,19 +213,7 @@ static bool read_global(struct ir *ir, uint32_t inst)
     if (op == SpvOpTypeStructContinuedINTEL || op == SpvOpConstantCompositeContinuedINTEL ||
         op == SpvOpSpecConstantCompositeContinuedINTEL)
         ir_give_up(ir, "the optimiser does not take composites that are continued");
-    if (op == SpvOpTypeStruct || traits & OP_SPECIALIZED ||
-        !(traits & (OP_TYPE | OP_CONSTANT) || op == SpvOpUndef))
-        return true;
-
-    ir_args(ir, inst);
-    if (op == SpvOpConstant || op == SpvOpConstantNull || op == SpvOpConstantComposite)
-        constant_normalize(ir, inst);
-    uint32_t first = ir_intern(ir, inst);
-    /* A pointer that was declared forward is in use already. */
-    if (first == inst || (traits & OP_TYPE && *ir_aux(ir, inst)))
-        return true;
-    ir_replace(ir, inst, first);
-    return false;
+    return !ir_is_interned(op) || ir_intern_declaration(ir, inst) == inst;
 }
 
 static enum ir_section section_of(const struct loader *l, uint32_t inst)

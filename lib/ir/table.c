@@ -2,6 +2,7 @@
 #include "ir/table.h"
 
 #include "ir/constants.h"
+#include "ir/types.h"
 
 /* Operands, or the bits of a scalar constant, which lie in the same place. */
 static uint32_t content_size(const struct ir_inst *inst)
@@ -97,4 +98,36 @@ uint32_t ir_intern(struct ir *ir, uint32_t fresh)
         ir->value_count--;
     }
     return found;
+}
+
+uint32_t ir_intern_declaration(struct ir *ir, uint32_t value)
+{
+    uint32_t op = ir_op(ir, value);
+
+    ir_args(ir, value);
+    if (op == SpvOpConstantNull || op == SpvOpConstantComposite ||
+        (op == SpvOpConstant && ir_count(ir, value)))
+        constant_normalize(ir, value);
+    uint32_t first = *ir_table_put(ir, &ir->interned, ir->arena, value);
+    /* A pointer that was declared forward is in use already. */
+    if (first == value || (type_is_pointer(ir, value) && *ir_aux(ir, value)))
+        return value;
+    ir_replace(ir, value, first);
+    return first;
+}
+
+void ir_intern_again(struct ir *ir)
+{
+    for (uint32_t value = 1; value < ir->value_count; value++) {
+        ir_at(ir, value)->type = ir_resolve(ir, ir_type(ir, value));
+        if (!ir_is_local(ir, value) && ir_is_interned(ir_op(ir, value)))
+            ir_intern_declaration(ir, value);
+    }
+    /* A type may be younger than its users. */
+    for (uint32_t value = 1; value < ir->value_count; value++) {
+        ir_at(ir, value)->type = ir_resolve(ir, ir_type(ir, value));
+        if (ir_op(ir, value) == SpvOpCopyLogical &&
+            ir_resolve(ir, ir_type(ir, ir_arg(ir, value, 0))) == ir_type(ir, value))
+            ir_at(ir, value)->op = SpvOpCopyObject;
+    }
 }

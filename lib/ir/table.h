@@ -19,4 +19,21 @@ uint32_t *ir_table_put(const struct ir *ir, struct ir_table *table, struct arena
  * record, the record is given back. */
 uint32_t ir_intern(struct ir *ir, uint32_t fresh);
 
+/* The same for a type or constant that is in use, which is replaced if an equal one is older. */
+uint32_t ir_intern_declaration(struct ir *ir, uint32_t value);
+
+/* Makes equal types and constants one again, after a pass has changed some in place or has replaced
+ * what they are made of. A struct that the pass has replaced is followed too. Costs a walk of all
+ * the records. */
+void ir_intern_again(struct ir *ir);
+
+/* Whether equal declarations with this opcode are one value. */
+static inline bool ir_is_interned(uint32_t op)
+{
+    uint32_t traits = ir_grammar(op)->traits;
+
+    return op == SpvOpUndef || (traits & (OP_TYPE | OP_CONSTANT) && op != SpvOpTypeStruct &&
+                                !(traits & OP_SPECIALIZED));
+}
+
 #endif

@@ -11,6 +11,7 @@ libspvmill_a_SOURCES += \
 	%D%/recipes.c \
 	%D%/scopes.c \
 	%D%/simplify.c \
+	%D%/specialize.c \
 	%D%/split.c \
 	%D%/strip.c \
 	%D%/sweep.c \

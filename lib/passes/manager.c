@@ -86,10 +86,10 @@ static bool is_left_out(struct pipeline_run *run, enum pass_id pass)
         return false;
     if (run->part == PIPELINE_TRANSFORMS || bits_test(run->options->skipped, pass))
         return true;
-    if (kind == SPVMILL_FLAG_RECIPE)
-        return pass == PASS_OS && run->part == PIPELINE_WITHOUT_SIZE_RECIPE;
     if (run->passes_run == run->options->pass_limit)
         return true;
+    if (kind == SPVMILL_FLAG_RECIPE)
+        return pass == PASS_OS && run->part == PIPELINE_WITHOUT_SIZE_RECIPE;
     run->passes_run++;
     return false;
 }

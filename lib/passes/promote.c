@@ -7,8 +7,8 @@
  * Needs: dominators.
  * Keeps: the CFG.
  * Skips: a variable that is volatile, is indexed by an unknown (a vector aside), or whose address
- * is passed on; an image or pointer that would need a phi. Cost:  O(accesses + phi inputs), times a
- * logarithm, and the size of the frontiers.
+ * is passed on; an image or pointer that would need a phi; one whose phis would be vast. Cost:
+ * O(accesses + phi inputs), times a logarithm, and the size of the frontiers.
  */
 #include <stdlib.h>
 
@@ -30,6 +30,7 @@ struct access {
 struct variable {
     uint32_t value;
     uint32_t first, last; /* 1 + a place in `accesses` */
+    uint32_t access_count;
     bool stays;
     bool flows_in;     /* some access needs what the variable held when its block began */
     bool stored_twice; /* in more than one block */
@@ -62,6 +63,8 @@ struct promoter {
     uint32_t *frontiers; /* by place: 1 + a place in `links` */
     VEC(struct link) links;
     uint32_t *has_phi, *is_queued; /* by place: the last variable for which that held */
+
+    int64_t room; /* for phi inputs */
 
     /* For the variable in hand. */
     uint32_t variable, type;
@@ -104,6 +107,7 @@ static void add_access(struct promoter *p, struct variable *variable, uint32_t i
     else
         variable->first = p->accesses.count;
     variable->last = p->accesses.count;
+    variable->access_count++;
 }
 
 enum { LONGEST_PATH = 255 };
@@ -360,7 +364,7 @@ static void fill_phis(struct promoter *p)
         uint32_t phi = VEC_POP(&p->empty_phis);
         const struct ir_block *block = ir_block(ir, ir_block_of(ir, phi));
 
-        ir_spend(ir, block->pred_count);
+        p->room -= block->pred_count;
         for (uint32_t i = 0; i < block->pred_count; i++) {
             ir_set_arg(ir, phi, 2 * i, value_at_end(p, ir_block(ir, block->preds[i])->dom.first));
             ir_set_arg(ir, phi, 2 * i + 1, block->preds[i]);
@@ -481,26 +485,50 @@ static void rename_variable(struct promoter *p, const struct variable *variable)
     fill_phis(p);
 }
 
+/* Many variables that meet many edges need their product in phi inputs, so a function has a budget.
+ * Past it, a variable's own accesses must pay for them. */
+enum {
+    FREE_INPUTS = 1 << 16,
+    INPUTS_PER_ACCESS = 16,
+    MOST_PHI_INPUTS = SPIRV_MAX_INST_WORDS / 2 - 1
+};
+
+static bool phis_fit(const struct promoter *p, const struct variable *variable)
+{
+    int64_t inputs = 0;
+
+    VEC_EACH (place, &p->phi_places) {
+        if (block_at(p, place)->pred_count > MOST_PHI_INPUTS)
+            return false;
+        inputs += block_at(p, place)->pred_count;
+    }
+    return inputs <= p->room || inputs <= (int64_t)variable->access_count * INPUTS_PER_ACCESS ||
+           !type_is_data(p->ir, p->type);
+}
+
+/* An image or a pointer can be neither a phi nor undefined. */
+static bool can_hold(const struct promoter *p, const struct variable *variable)
+{
+    return type_is_data(p->ir, p->type) || p->ir->legalizing || !variable->flows_in ||
+           (!variable->stored_twice && first_store(p, variable));
+}
+
 static bool promote_variable(struct promoter *p, struct variable *variable)
 {
     struct ir *ir = p->ir;
 
     p->variable = variable->value;
     p->type = type_pointee(ir, ir_type(ir, p->variable));
+    if (variable->first && !variable->stays) {
+        place_phis(p, variable);
+        variable->stays = !phis_fit(p, variable) || !can_hold(p, variable);
+    }
     if (variable->stays)
         return false;
     if (variable->first) {
-        uint32_t content = type_content(ir, p->type);
-
-        if (!type_is_data(ir, p->type) && !ir->legalizing && variable->flows_in &&
-            (variable->stored_twice || !first_store(p, variable))) {
-            variable->stays = true;
-            return false;
-        }
         /* What it pointed to may be promoted in turn. */
-        if (content & (HOLDS_LOGICAL_POINTER | HOLDS_PHYSICAL_POINTER))
+        if (type_content(ir, p->type) & (HOLDS_LOGICAL_POINTER | HOLDS_PHYSICAL_POINTER))
             p->function->work |= WORK_PROMOTE;
-        place_phis(p, variable);
         rename_variable(p, variable);
     }
     ir_remove(ir, p->variable);
@@ -525,6 +553,7 @@ bool pass_promote(struct ir *ir, struct ir_function *function, const struct pass
     if (!p.variables.count)
         return false;
     find_accesses(&p);
+    p.room = FREE_INPUTS + (int64_t)p.accesses.count * INPUTS_PER_ACCESS;
     debug_find_variables(ir, function, &p.debug);
     for (uint32_t i = 0; i < p.variables.count; i++)
         changed |= promote_variable(&p, &p.variables.at[i]);

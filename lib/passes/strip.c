@@ -40,6 +40,18 @@ static void unlist_debug(struct ir *ir, enum ir_section section)
     list->count = kept;
 }
 
+/* Devices that lack the extension can then take the module. */
+static void drop_unused_extension(struct ir *ir)
+{
+    VEC_EACH (import, &ir->sections[SECTION_IMPORTS])
+        if (grammar_set_is_nonsemantic(*ir_aux(ir, import)))
+            return;
+    VEC_EACH (extension, &ir->sections[SECTION_EXTENSIONS])
+        if (ir_op(ir, extension) == SpvOpExtension &&
+            strcmp(ir_string(ir, extension, 0), "SPV_KHR_non_semantic_info") == 0)
+            ir_remove(ir, extension);
+}
+
 bool pass_strip_debug(struct ir *ir, const struct pass_call *call)
 {
     static const enum ir_section sections[] = {SECTION_SOURCES, SECTION_NAMES, SECTION_PROCESSED};
@@ -64,5 +76,6 @@ bool pass_strip_debug(struct ir *ir, const struct pass_call *call)
     unlist_debug(ir, SECTION_IMPORTS);
     unlist_debug(ir, SECTION_GLOBALS);
     unlist_debug(ir, SECTION_TRAILER);
+    drop_unused_extension(ir);
     return true;
 }

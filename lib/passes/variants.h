@@ -20,6 +20,8 @@ enum tidy_variant {
     TIDY_NO_RESTRUCTURING = 1 << 1,
 };
 
+enum specialize_variant { SPECIALIZE_DEFAULTS_ONLY = 1 << 0 };
+
 /* What pass_prune leaves alone. */
 enum prune_variant {
     PRUNE_NO_FUNCTIONS = 1 << 0,

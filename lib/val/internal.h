@@ -179,6 +179,7 @@ struct val {
     VEC(struct val_decoration) decorations; /* without those on members that do not exist */
     VEC(struct val_entry) entries;
     struct val_function *functions; /* as ix->functions */
+    uint32_t *type_marks;           /* as `types`, in phase 5: see interface.h */
 
     /* The rest belongs to the framework. */
     const struct val_decoration **member_decorations;

@@ -14,6 +14,10 @@ libspvmill_a_SOURCES += \
 	%D%/memory.c %D%/operands.c %D%/pointers.c %D%/requirements.c %D%/types.c %D%/variables.c
 
 # Decorations, entry points and interfaces
+libspvmill_a_SOURCES += \
+	%D%/annotations.c %D%/block_layout.c %D%/built_ins.c %D%/built_ins.def %D%/decorations.c \
+	%D%/entry_points.c %D%/environment.c %D%/interface.c %D%/interface.h %D%/locations.c \
+	%D%/modes.c %D%/resources.c
 
 # Images, atomics, groups, rays and extended instructions
 libspvmill_a_SOURCES += \

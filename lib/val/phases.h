@@ -42,6 +42,7 @@ void val_apply_row(struct val *v, uint32_t inst, const struct grammar_op *op, ui
 
 /* Phase 5 */
 void val_run_deferred(struct val *v);
+void val_interface(struct val *v);
 void val_variable_pointers(struct val *v);
 void val_debug_positions(struct val *v);
 void val_graphs(struct val *v);

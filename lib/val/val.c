@@ -14,6 +14,7 @@ static void (*const module_checks[])(struct val *v) = {
     val_debug_positions,
     val_graphs,
     val_image_processing,
+    val_interface,
 };
 
 static inline void apply_row(struct val *v, uint32_t inst, const struct grammar_op *op,

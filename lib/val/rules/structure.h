@@ -28,3 +28,8 @@ RULE(ID_FORWARD, "id-forward", "", "An id is defined before its use, where the s
 RULE(ID_SCOPE, "id-scope", "", "An id that a function defines is used only in it.")
 RULE(ID_NOT_TYPE, "id-not-type", "", "Where a type is needed, the id is a type that can stand there.")
 RULE(ID_NOT_VALUE, "id-not-value", "", "Where a value is needed, the id is not a type, label, function or void.")
+RULE(DECORATION_MEMBER, "decoration-member", "", "A decorated member is a member of a struct type.")
+RULE(DECORATION_GROUP, "decoration-group", "", "A decoration group is filled by OpDecorate, is named only where a group is expected, and is applied to no group.")
+RULE(ENTRY_FUNCTION, "entry-function", "", "An entry point is a function.")
+RULE(INTERFACE_VARIABLE, "interface-variable", "", "An entry point lists only global variables.")
+RULE(MODE_TARGET, "mode-target", "", "An execution mode is given to an entry point.")

@@ -23,7 +23,7 @@ CLEANFILES += $(EXTRA_PROGRAMS)
 tidy: $(addprefix tidy/,$(sort $(filter-out generated/%,$(filter %.c,$(SOURCES)))))
 tidy/%.c: $(BUILT_SOURCES)
 	@clang-tidy --quiet $(srcdir)/$*.c -- -std=c11 -fno-caret-diagnostics \
-		$(TEST_CPPFLAGS) $(PEER_CFLAGS) -UNDEBUG
+		$(DEFS) $(TEST_CPPFLAGS) $(PEER_CFLAGS) -UNDEBUG
 
 .PHONY: programs tidy
 

@@ -8,11 +8,12 @@
 
 static spv_target_env parse_env(const char *name)
 {
-    const struct env *ours = name ? env_find(name) : env_default();
+    const char *wanted = name ? name : env_default()->name;
+    const struct env *ours = env_find(wanted);
     spv_target_env env;
 
     if (!ours || !spvParseTargetEnv(ours->name, &env))
-        die("the peer has no environment %s", name);
+        die("the peer has no environment %s", wanted);
     return env;
 }
 

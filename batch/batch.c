@@ -7,6 +7,8 @@
 #include "batch/message.h"
 #include "util/clock.h"
 
+enum { SMALL_SIZE = 32 * 1024 };
+
 /* The program's notes hold the linker's hash of all its code. It comes first among the objects. */
 static int hash_notes(struct dl_phdr_info *program, size_t size, void *user)
 {
@@ -47,11 +49,12 @@ struct round {
     LIST(struct turn) turns;
 };
 
+/* Small modules go in the order of their paths, which suits the file system and the cache. */
 static int largest_first(const void *a, const void *b)
 {
     const struct turn *first = a, *second = b;
 
-    if (first->size != second->size)
+    if (first->size != second->size && (first->size > SMALL_SIZE || second->size > SMALL_SIZE))
         return first->size > second->size ? -1 : 1;
     return first->job < second->job ? -1 : 1;
 }
@@ -65,7 +68,7 @@ static void take_turn(void *user, size_t thread, size_t n)
     batch_do_job(batch, thread, turn.job);
     if (batch->tasks[turn.job].done)
         progress_advance(&batch->progress, turn.size);
-    store_flush_if_due(batch->store);
+    store_flush_if_due(batch->store, round->turns.count - n);
 }
 
 static void do_jobs(struct batch *batch)

@@ -73,21 +73,24 @@ void outputs_tidy(struct outputs *outputs, uint32_t folder)
 }
 
 int outputs_write(struct outputs *outputs, const struct job *job, const struct buffer *bytes,
-                  const struct stat *like, struct stat *made)
+                  bool is_new, const struct stat *like, struct stat *made)
 {
     atomic_uchar *marks = &outputs->folder_marks[job->folder];
+    const char *folder = outputs->plan->folders.at[job->folder];
     int error = ENOENT;
 
     outputs_tidy(outputs, job->folder);
     /* Another run's --prune may take an empty folder away just as it is wanted. */
     for (int tries = 0; error == ENOENT && tries < 3; tries++) {
         if (tries > 0 || !(*marks & FOLDER_READY)) {
-            error = check_folders(outputs->fd, outputs->plan->folders.at[job->folder], true);
+            error = check_folders(outputs->fd, folder, true);
             if (error)
                 continue;
             *marks |= FOLDER_READY;
         }
-        error = file_replace(outputs->fd, job->output, bytes->bytes, bytes->size, like, made);
+        error = is_new
+                    ? file_create(outputs->fd, folder, job->output, bytes->bytes, bytes->size, made)
+                    : file_replace(outputs->fd, job->output, bytes->bytes, bytes->size, like, made);
     }
     return error;
 }

@@ -81,10 +81,27 @@ static void split_words(const char *line, string_list *words)
     }
 }
 
-static bool add_config(string_list *flags, const char *path)
+/* If the flag's value is a file, makes that relative to `folder`, and returns its path. */
+static const char *place_file(char **flag, const char *folder, string_list *files_read)
+{
+    const spvmill_flag *known = pipeline_flag_find(*flag);
+    const char *equals = strchr(*flag, '=');
+    char *path;
+
+    if (!known || !known->value || strcmp(known->value, "FILE") != 0 || !equals)
+        return NULL;
+    path = path_join(folder, equals + 1);
+    LIST_PUSH(files_read, path);
+    free(*flag);
+    *flag = format_string("%s=%s", known->name, path);
+    return path;
+}
+
+static bool add_config(string_list *flags, const char *path, string_list *files_read)
 {
     struct text_file file;
     string_list words = {0};
+    char *folder = path_parent(path);
     bool ok = text_file_open(&file, path);
 
     for (const char *line; ok && (line = text_file_line(&file));)
@@ -92,12 +109,14 @@ static bool add_config(string_list *flags, const char *path)
     for (size_t at = 0; ok && at < words.count;) {
         char *flag = take_flag(&words, &at);
 
+        place_file(&flag, folder, files_read);
         LIST_PUSH(flags, flag);
         if (flag_matches(&own_flags[FLAG_CONFIG], flag)) {
             say("%s: error: a flag file cannot name another with -Oconfig", path);
             ok = false;
         }
     }
+    free(folder);
     string_list_free(&words);
     text_file_close(&file);
     return ok;
@@ -107,17 +126,15 @@ bool flags_expand(string_list *flags, const string_list *arguments, const char *
                   string_list *files_read)
 {
     for (size_t at = 0; at < arguments->count;) {
-        char *flag = take_flag(arguments, &at), *path;
-        const char *equals = strchr(flag, '=');
+        char *flag = take_flag(arguments, &at);
+        const char *path = place_file(&flag, folder, files_read);
 
-        if (!equals || !flag_matches(&own_flags[FLAG_CONFIG], flag)) {
+        if (!path || !flag_matches(&own_flags[FLAG_CONFIG], flag)) {
             LIST_PUSH(flags, flag);
             continue;
         }
-        path = path_join(folder, equals + 1);
         free(flag);
-        LIST_PUSH(files_read, path);
-        if (!add_config(flags, path))
+        if (!add_config(flags, path, files_read))
             return false;
     }
     return true;

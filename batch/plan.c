@@ -67,7 +67,8 @@ void plan_add(struct plan *plan, struct job job, bool input_is_folder)
 
     if (input_is_folder) {
         struct addition addition = {plan, job};
-        struct walk walk = {.selection = &request->selection,
+        struct walk walk = {.pool = request->pool,
+                            .selection = &request->selection,
                             .avoid = request->in_place && !request->out ? NULL : plan->out,
                             .skip_links = request->in_place,
                             .strings = &plan->strings,
@@ -204,12 +205,18 @@ static bool repeats(const struct plan *plan, const struct job *first, const stru
     return same_input && same_flags;
 }
 
-static bool drop_repeats(struct plan *plan)
+static bool order_jobs(struct plan *plan)
 {
     struct job *jobs = plan->jobs.at;
-    size_t kept = 0;
+    size_t ordered = 1, kept = 0;
     bool ok = true;
 
+    /* Those of one folder are in order already. */
+    while (ordered < plan->jobs.count && by_output(&jobs[ordered - 1], &jobs[ordered]) < 0)
+        ordered++;
+    if (ordered == plan->jobs.count)
+        return true;
+    qsort(jobs, plan->jobs.count, sizeof *jobs, by_output);
     for (size_t i = 0; i < plan->jobs.count; i++) {
         if (kept > 0 && by_output(&jobs[kept - 1], &jobs[i]) == 0)
             ok &= repeats(plan, &jobs[kept - 1], &jobs[i]);
@@ -297,8 +304,7 @@ bool plan_make(struct plan *plan, const struct plan_request *request)
             plan->passed_over ? "; --include chooses other names than *.spv and *.spirv" : "");
         return true;
     }
-    qsort(plan->jobs.at, plan->jobs.count, sizeof *plan->jobs.at, by_output);
-    if (!drop_repeats(plan) || !number_folders(plan))
+    if (!order_jobs(plan) || !number_folders(plan))
         return false;
     keep_shard(plan);
     return true;

@@ -15,6 +15,7 @@ struct job {
 
 struct plan_request {
     const string_list *operands, *flags;
+    struct pool *pool; /* to list folders with */
     const char *manifest;
     const char *out; /* NULL, with `in_place`, for the folder that holds the inputs */
     struct selection selection;

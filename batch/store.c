@@ -12,9 +12,12 @@
 #include "util/path.h"
 
 enum {
-    BATCH_BYTES = 2 << 20,
-    BACKLOG_BYTES = 32 << 20, /* past this, threads wait for the one that writes */
-    ROW_BYTES = 512,
+    LEAST_BATCH_BYTES = 256 << 10,
+    MOST_BATCH_BYTES = 4 << 20,
+    BATCH_BYTES_PER_JOB_LEFT = 1024,
+    BACKLOG_BYTES = 16 << 20, /* past this, threads wait for the one that writes */
+    ROW_BYTES = 256,
+    LOOKUPS_AT_ONCE = 128,
     KEPT_PERCENT = 90, /* of the limit, after an eviction */
 };
 
@@ -41,6 +44,7 @@ struct reader {
     struct cache *cache;
     struct codec *codec;
     struct buffer packed;
+    size_t lookups; /* in the transaction that is open; 0 if none is */
 };
 
 struct store {
@@ -162,8 +166,28 @@ static struct reader *reader_of(struct store *store, size_t thread)
     return reader;
 }
 
+/* A transaction costs more than a lookup, so hits share one. A miss ends it: long work follows, and
+ * while a transaction is open the log cannot be reused. */
+static struct cache *start_lookup(struct store *store, size_t thread)
+{
+    struct reader *reader = reader_of(store, thread);
+
+    if (reader->lookups++ == 0)
+        cache_begin_reading(reader->cache);
+    return reader->cache;
+}
+
+static void end_lookups(struct reader *reader)
+{
+    if (reader->lookups > 0)
+        cache_commit(reader->cache);
+    reader->lookups = 0;
+}
+
 static bool was_found(struct store *store, size_t thread, enum lookup lookup)
 {
+    if (lookup != LOOKUP_FOUND || store->readers[thread].lookups >= LOOKUPS_AT_ONCE)
+        end_lookups(&store->readers[thread]);
     if (lookup == LOOKUP_DAMAGED)
         note_damaged_entry(store);
     return check(store, store->readers[thread].cache, false) && lookup == LOOKUP_FOUND;
@@ -172,16 +196,16 @@ static bool was_found(struct store *store, size_t thread, enum lookup lookup)
 bool store_get_result(struct store *store, size_t thread, int64_t id, struct result *result)
 {
     return store->reads &&
-           was_found(store, thread, cache_get_result(reader_of(store, thread)->cache, id, result));
+           was_found(store, thread, cache_get_result(start_lookup(store, thread), id, result));
 }
 
 bool store_get_output(struct store *store, size_t thread, struct product *product)
 {
-    const struct reader *reader = store->reads ? reader_of(store, thread) : NULL;
+    struct cache *cache = store->reads ? start_lookup(store, thread) : NULL;
 
-    return reader && was_found(store, thread,
-                               cache_get_output(reader->cache, reader->codec,
-                                                &product->result.facts, &product->output));
+    return cache && was_found(store, thread,
+                              cache_get_output(cache, store->readers[thread].codec,
+                                               &product->result.facts, &product->output));
 }
 
 bool store_claim(struct store *store, int64_t id)
@@ -321,20 +345,30 @@ static void write_batch(struct store *store, bool last, struct run *run, const s
     store->flushed = stamp_now();
 }
 
-void store_flush(struct store *store)
+static void wait_and_write(struct store *store)
 {
     pthread_mutex_lock(&store->writer_lock);
     write_batch(store, false, NULL, NULL);
     pthread_mutex_unlock(&store->writer_lock);
 }
 
-void store_flush_if_due(struct store *store)
+void store_flush(struct store *store)
+{
+    for (size_t i = 0; i < store->thread_count; i++)
+        end_lookups(&store->readers[i]);
+    wait_and_write(store);
+}
+
+/* Large batches write fewest pages, but the last is written with no work beside it. */
+void store_flush_if_due(struct store *store, size_t jobs_left)
 {
     size_t bytes = store->pending_bytes;
+    bool full = bytes >= MOST_BATCH_BYTES ||
+                bytes >= LEAST_BATCH_BYTES + jobs_left * BATCH_BYTES_PER_JOB_LEFT;
 
     if (bytes >= BACKLOG_BYTES) {
-        store_flush(store);
-    } else if ((bytes >= BATCH_BYTES || (bytes > 0 && stamp_now() - store->flushed > BATCH_TIME)) &&
+        wait_and_write(store);
+    } else if ((full || (bytes > 0 && stamp_now() - store->flushed > BATCH_TIME)) &&
                pthread_mutex_trylock(&store->writer_lock) == 0) {
         write_batch(store, false, NULL, NULL);
         pthread_mutex_unlock(&store->writer_lock);

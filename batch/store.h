@@ -44,7 +44,9 @@ void store_put_record(struct store *store, const struct job *job, const struct f
 void store_forget_file(struct store *store, const char *path);
 
 /* Writes what is pending, if there is much or it is old, and no other thread is at it. */
-void store_flush_if_due(struct store *store);
+void store_flush_if_due(struct store *store, size_t jobs_left);
+
+/* Lets lookups find all that was put. No other thread may be using the store. */
 void store_flush(struct store *store);
 
 #endif

@@ -1,6 +1,7 @@
 /* survey.c: finds the jobs that need nothing, from the cache's records and the files' stat. */
 #include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "batch/batch.h"
 #include "batch/message.h"
@@ -46,17 +47,50 @@ static void load_records(struct batch *batch)
                         plan->jobs.at[plan->jobs.count - 1].output, take_record, &loading);
 }
 
-void batch_survey_job(struct batch *batch, size_t n)
+/* The folder of the path last looked at, which is kept open to save the kernel finding it again. */
+struct place {
+    const char *path; /* NULL if none is open */
+    size_t length;
+    int fd;
+};
+
+static void leave(struct place *place)
+{
+    if (place->path)
+        close(place->fd);
+    place->path = NULL;
+}
+
+/* All zero if there is no such file. `next` is the path that will follow, or "". */
+static void look_at(struct place *place, int at, const char *path, const char *next, int flags,
+                    struct stat *info)
+{
+    const char *name = path_name(path);
+    size_t length = (size_t)(name - path);
+
+    if (place->path && (length != place->length || memcmp(path, place->path, length) != 0))
+        leave(place);
+    if (!place->path && length > 0 && strncmp(path, next, length) == 0) {
+        char *folder = allocated(strndup(path, length));
+        int fd = openat(at, folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+        *place = (struct place){fd >= 0 ? path : NULL, length, fd};
+        free(folder);
+    }
+    if (fstatat(place->path ? place->fd : at, place->path ? name : path, info, flags) != 0)
+        *info = (struct stat){0};
+}
+
+static void survey_job(struct batch *batch, size_t n, bool more, struct place places[2])
 {
     const struct job *job = &batch->plan->jobs.at[n];
     struct task *task = &batch->tasks[n];
-    struct stat in, out;
+    struct stat in, out = {0};
 
-    if (stat(job->input, &in) != 0)
-        in = (struct stat){0};
-    if (job->folder_error ||
-        fstatat(batch->outputs.fd, job->output, &out, AT_SYMLINK_NOFOLLOW) != 0)
-        out = (struct stat){0};
+    look_at(&places[0], AT_FDCWD, job->input, more ? job[1].input : "", 0, &in);
+    if (!job->folder_error)
+        look_at(&places[1], batch->outputs.fd, job->output, more ? job[1].output : "",
+                AT_SYMLINK_NOFOLLOW, &out);
     task->input_stamp = stamp_of(&in);
     task->input_identity = in.st_mode ? identity_of(&in) : 0;
     task->input_size = (uint64_t)in.st_size;
@@ -64,6 +98,11 @@ void batch_survey_job(struct batch *batch, size_t n)
     task->output_identity = out.st_mode && !S_ISDIR(out.st_mode) ? identity_of(&out) : 0;
     task->output_size = (uint64_t)out.st_size;
     task->output_is_link = S_ISLNK(out.st_mode);
+}
+
+void batch_survey_job(struct batch *batch, size_t n)
+{
+    survey_job(batch, n, false, (struct place[2]){0});
 }
 
 static bool is_unchanged(const struct batch *batch, const struct job *job, const struct task *task)
@@ -97,13 +136,14 @@ static void survey_some(void *user, size_t thread, size_t part)
 {
     struct batch *batch = user;
     const struct plan *plan = batch->plan;
+    struct place places[2] = {0};
 
     (void)thread;
     for (size_t n = part * JOBS_AT_ONCE; n < (part + 1) * JOBS_AT_ONCE && n < plan->jobs.count;
          n++) {
         const struct file_record *record = &batch->tasks[n].record;
 
-        batch_survey_job(batch, n);
+        survey_job(batch, n, n + 1 < plan->jobs.count, places);
         if (is_unchanged(batch, &plan->jobs.at[n], &batch->tasks[n]))
             batch_finish(batch, n,
                          (struct shader){.result = record->result,
@@ -112,6 +152,8 @@ static void survey_some(void *user, size_t thread, size_t part)
                                          .status = STATUS_OPTIMIZED,
                                          .has_output = true});
     }
+    leave(&places[0]);
+    leave(&places[1]);
 }
 
 static uint64_t path_id(const char *folder, const char *name)

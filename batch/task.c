@@ -213,7 +213,7 @@ static bool write_output(struct step *s, const struct buffer *bytes)
     struct stat made = {0};
     int error = batch->options->dry_run
                     ? 0
-                    : outputs_write(&batch->outputs, s->job, bytes,
+                    : outputs_write(&batch->outputs, s->job, bytes, !s->task->output_identity,
                                     s->task->in_place ? &s->input_info : NULL, &made);
 
     if (error) {

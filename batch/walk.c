@@ -1,4 +1,5 @@
-/* walk.c: lists folders breadth first, with no system call for a plain file. */
+/* walk.c: lists a tree, a level of folders at a time on the pool, with no system call for a plain
+ * file; then visits it in order. */
 #include "batch/walk.h"
 
 #include <dirent.h>
@@ -6,25 +7,39 @@
 #include <fnmatch.h>
 #include <stdint.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "util/file.h"
 #include "util/path.h"
 
 #define NO_PARENT SIZE_MAX
 
+/* A thread costs about as much as listing this many folders. */
+enum { FOLDERS_AT_ONCE = 4 };
+
+struct entry {
+    char *name; /* within its path. A folder's ends in a slash until the entries are sorted. */
+    enum { ENTRY_FILE, ENTRY_FOLDER, ENTRY_LINKED_FOLDER } kind;
+};
+
 struct folder {
     const char *path;
+    size_t prefix_length; /* of its entries' paths */
     size_t parent;
     bool linked; /* its last component may be a symbolic link */
+    bool skipped;
+    int error;
     dev_t device;
     ino_t inode;
+    LIST(struct entry) entries;
+    size_t passed_over;
+    size_t next_entry, next_child; /* to visit. Its children lie together in the list of folders. */
 };
 
 struct walker {
     struct walk *walk;
     LIST(struct folder) folders;
-    size_t root_length; /* with the slash that follows it */
+    size_t level;                 /* the first of the folders that are being listed */
+    struct string_store *strings; /* one for each thread */
     struct stat avoided;
 };
 
@@ -88,7 +103,7 @@ static bool leads_into(const char *path, const char *folder)
 }
 
 /* Notes which folder this is, and whether it has been entered on the way here or is avoided. */
-static bool may_enter(struct walker *w, struct folder *folder, const struct stat *info)
+static bool may_enter(const struct walker *w, struct folder *folder, const struct stat *info)
 {
     const char *avoid = w->walk->avoid;
 
@@ -100,30 +115,35 @@ static bool may_enter(struct walker *w, struct folder *folder, const struct stat
     }
     if (folder->parent == NO_PARENT || !avoid)
         return true;
-    if (info->st_dev == w->avoided.st_dev && info->st_ino == w->avoided.st_ino)
-        return false;
-    return !folder->linked || !leads_into(folder->path, avoid);
+    return !same_file(info, &w->avoided) && (!folder->linked || !leads_into(folder->path, avoid));
 }
 
-static void add_entry(struct walker *w, size_t parent, const struct dirent *entry)
+static const char *relative_path(const struct walker *w, const char *path)
 {
-    struct walk *walk = w->walk;
-    const char *path = store_path(walk->strings, w->folders.at[parent].path, entry->d_name);
-    struct found file = {.path = path, .relative = path + w->root_length};
+    return path == w->folders.at[0].path ? "" : path + w->folders.at[0].prefix_length;
+}
+
+static void add_entry(const struct walker *w, struct folder *folder, struct string_store *strings,
+                      const struct dirent *entry)
+{
+    char *path = store_path(strings, folder->path, entry->d_name);
     bool unsure = entry->d_type == DT_LNK || entry->d_type == DT_UNKNOWN;
     struct stat info;
 
-    if (unsure && walk->skip_links && lstat(path, &info) == 0 && S_ISLNK(info.st_mode))
-        walk->passed_over++;
+    if (unsure && w->walk->skip_links && lstat(path, &info) == 0 && S_ISLNK(info.st_mode))
+        folder->passed_over++;
     else if (unsure ? is_folder(path) : entry->d_type == DT_DIR)
-        LIST_PUSH(&w->folders, (struct folder){.path = path, .parent = parent, .linked = unsure});
-    else if (selects(walk->selection, file.relative))
-        walk->visit(walk->user, &file);
+        LIST_PUSH(&folder->entries,
+                  (struct entry){store_path(strings, path, "") + folder->prefix_length,
+                                 unsure ? ENTRY_LINKED_FOLDER : ENTRY_FOLDER});
+    else if (selects(w->walk->selection, relative_path(w, path)))
+        LIST_PUSH(&folder->entries, (struct entry){path + folder->prefix_length, ENTRY_FILE});
     else
-        walk->passed_over++;
+        folder->passed_over++;
 }
 
-static int add_entries(struct walker *w, size_t parent, DIR *listing)
+static int add_entries(const struct walker *w, struct folder *folder, struct string_store *strings,
+                       DIR *listing)
 {
     for (;;) {
         const struct dirent *entry;
@@ -133,42 +153,117 @@ static int add_entries(struct walker *w, size_t parent, DIR *listing)
         if (!entry)
             return errno;
         if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-            add_entry(w, parent, entry);
+            add_entry(w, folder, strings, entry);
     }
 }
 
-static void list_folder(struct walker *w, size_t n)
+static int by_name(const void *a, const void *b)
 {
-    const char *path = w->folders.at[n].path;
-    struct found found = {path, n > 0 ? path + w->root_length : "", .is_folder = true};
-    DIR *listing = opendir(path);
+    return strcmp(((const struct entry *)a)->name, ((const struct entry *)b)->name);
+}
+
+static void list_folder(const struct walker *w, struct folder *folder, struct string_store *strings)
+{
+    DIR *listing = opendir(folder->path);
     struct stat info;
-    bool shown = true;
 
     if (!listing || fstat(dirfd(listing), &info) != 0) {
-        found.error = errno;
-        shown = n == 0 || !selection_excludes(w->walk->selection, found.relative);
-    } else if (may_enter(w, &w->folders.at[n], &info)) {
-        found.error = add_entries(w, n, listing);
+        folder->error = errno;
+        folder->skipped = folder->parent != NO_PARENT &&
+                          selection_excludes(w->walk->selection, relative_path(w, folder->path));
+    } else if (may_enter(w, folder, &info)) {
+        folder->error = add_entries(w, folder, strings, listing);
     } else {
-        shown = false;
+        folder->skipped = true;
     }
     if (listing)
         closedir(listing);
-    if (shown)
-        w->walk->visit(w->walk->user, &found);
+    if (folder->entries.count > 1)
+        qsort(folder->entries.at, folder->entries.count, sizeof *folder->entries.at, by_name);
+}
+
+static void list_some(void *user, size_t thread, size_t part)
+{
+    const struct walker *w = user;
+    size_t first = w->level + part * FOLDERS_AT_ONCE;
+
+    for (size_t n = first; n < first + FOLDERS_AT_ONCE && n < w->folders.count; n++)
+        list_folder(w, &w->folders.at[n], &w->strings[thread]);
+}
+
+static void add_folder(struct walker *w, const char *path, size_t parent, bool linked)
+{
+    size_t length = strlen(path);
+
+    LIST_PUSH(&w->folders, (struct folder){.path = path,
+                                           .prefix_length = length + (path[length - 1] != '/'),
+                                           .parent = parent,
+                                           .linked = linked});
+}
+
+static void add_children(struct walker *w, size_t parent)
+{
+    const struct folder folder = w->folders.at[parent];
+
+    w->folders.at[parent].next_child = w->folders.count;
+    for (size_t i = 0; i < folder.entries.count; i++) {
+        struct entry entry = folder.entries.at[i];
+
+        if (entry.kind != ENTRY_FILE) {
+            entry.name[strlen(entry.name) - 1] = '\0';
+            add_folder(w, entry.name - folder.prefix_length, parent,
+                       entry.kind == ENTRY_LINKED_FOLDER);
+        }
+    }
+}
+
+static void visit(const struct walker *w, const char *path, bool folder, int error)
+{
+    w->walk->visit(w->walk->user, &(struct found){path, relative_path(w, path), folder, error});
+}
+
+static void visit_all(const struct walker *w)
+{
+    for (size_t n = 0; n != NO_PARENT;) {
+        struct folder *folder = &w->folders.at[n];
+
+        if (folder->next_entry == 0 && !folder->skipped)
+            visit(w, folder->path, true, folder->error);
+        for (n = folder->parent; folder->next_entry < folder->entries.count;) {
+            struct entry entry = folder->entries.at[folder->next_entry++];
+
+            if (entry.kind != ENTRY_FILE) {
+                n = folder->next_child++;
+                break;
+            }
+            visit(w, entry.name - folder->prefix_length, false, 0);
+        }
+    }
 }
 
 void walk_tree(struct walk *walk, const char *root)
 {
-    size_t length = strlen(root);
-    struct walker w = {.walk = walk, .root_length = length + (root[length - 1] != '/')};
+    size_t thread_count = walk->pool->thread_count;
+    struct walker w = {.walk = walk, .strings = allocate(thread_count, sizeof *w.strings)};
 
     if (walk->avoid && stat(walk->avoid, &w.avoided) != 0)
         w.avoided = (struct stat){0};
-    LIST_PUSH(&w.folders,
-              (struct folder){.path = store_path(walk->strings, "", root), .parent = NO_PARENT});
-    for (size_t n = 0; n < w.folders.count; n++)
-        list_folder(&w, n);
+    w.strings[0] = *walk->strings;
+    add_folder(&w, store_path(&w.strings[0], "", root), NO_PARENT, false);
+    for (size_t end; (end = w.folders.count) > w.level;) {
+        pool_run(walk->pool, (end - w.level + FOLDERS_AT_ONCE - 1) / FOLDERS_AT_ONCE, list_some,
+                 &w);
+        for (; w.level < end; w.level++)
+            add_children(&w, w.level);
+    }
+    *walk->strings = w.strings[0];
+    for (size_t thread = 1; thread < thread_count; thread++)
+        store_adopt(walk->strings, &w.strings[thread]);
+    visit_all(&w);
+    for (size_t n = 0; n < w.folders.count; n++) {
+        walk->passed_over += w.folders.at[n].passed_over;
+        free(w.folders.at[n].entries.at);
+    }
     free(w.folders.at);
+    free(w.strings);
 }

@@ -2,6 +2,7 @@
 #ifndef SPVMILL_BATCH_WALK_H
 #define SPVMILL_BATCH_WALK_H
 
+#include "batch/pool.h"
 #include "util/memory.h"
 
 /* A glob with a slash is matched against the relative path, any other against each name in it. */
@@ -24,6 +25,7 @@ struct found {
 };
 
 struct walk {
+    struct pool *pool;
     const struct selection *selection;
     const char *avoid; /* the resolved path of a folder that is not entered, or NULL */
     bool skip_links;
@@ -33,8 +35,9 @@ struct walk {
     size_t passed_over; /* files that the selection left out */
 };
 
-/* Visits the root, the folders below it and the selected files, in no particular order. Symbolic
- * links, unless they are skipped, are followed, except to a folder that the walk is already inside.
+/* Visits the root, the folders below it and the selected files, the files in the order of strcmp on
+ * their paths. Symbolic links, unless they are skipped, are followed, except to a folder that the
+ * walk is already inside.
  */
 void walk_tree(struct walk *walk, const char *root);
 

@@ -174,6 +174,7 @@ static void prepare_tables(struct cache *cache, enum cache_access access)
     if (access != CACHE_READ)
         enter_wal_mode(cache);
     sql_script(cache, "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF;"
+                      "PRAGMA cache_size = -6000;"
                       "PRAGMA cell_size_check = ON; PRAGMA journal_size_limit = 16000000");
 }
 

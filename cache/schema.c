@@ -13,7 +13,9 @@ static const char tables_1[] =
     "CREATE TABLE pipelines (id INTEGER PRIMARY KEY, flags TEXT NOT NULL,\n"
     "  version TEXT NOT NULL, build TEXT NOT NULL);\n"
 
-    "CREATE TABLE results (id INTEGER PRIMARY KEY, key BLOB NOT NULL, checksum INTEGER NOT NULL,\n"
+    /* Here and in `outputs` the id is not the rowid, so that new rows lie together. */
+    "CREATE TABLE results (id INTEGER NOT NULL UNIQUE, key BLOB NOT NULL,\n"
+    "  checksum INTEGER NOT NULL,\n"
     "  pipeline INTEGER NOT NULL, input_hash BLOB NOT NULL, verdict TEXT NOT NULL, rule TEXT,\n"
     "  stage TEXT, output INTEGER, output_hash BLOB, bytes_in INTEGER NOT NULL,\n"
     "  bytes_out INTEGER, instructions_in INTEGER, instructions_out INTEGER,\n"

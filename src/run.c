@@ -236,7 +236,8 @@ static void read_arguments(struct arguments *args, struct request *request)
     struct plan_request *wanted = &request->wanted;
     const char **given = request->given;
 
-    *wanted = (struct plan_request){&args->operands, &args->flags, .shard = 1, .shard_count = 1};
+    *wanted = (struct plan_request){&args->operands, &args->flags, &request->pool, .shard = 1,
+                                    .shard_count = 1};
     for (int option; (option = next_option(args)) >= 0;) {
         if (option == MANIFEST && given[MANIFEST])
             usage_error(args, "there is more than one manifest");

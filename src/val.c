@@ -47,16 +47,11 @@ static void add_found(void *user, const struct found *found)
         LIST_PUSH(&v->items, (struct item){.path = found->path, .error = found->error});
 }
 
-static int by_path(const void *a, const void *b)
-{
-    return strcmp(((const struct item *)a)->path, ((const struct item *)b)->path);
-}
-
-static void add_operand(struct validation *v, const char *path)
+static void add_operand(struct validation *v, struct pool *pool, const char *path)
 {
     const struct selection modules = {0};
     struct walk walk = {
-        .selection = &modules, .strings = &v->strings, .visit = add_found, .user = v};
+        .pool = pool, .selection = &modules, .strings = &v->strings, .visit = add_found, .user = v};
     size_t first = v->items.count;
 
     if (strcmp(path, "-") == 0 || !is_folder(path)) {
@@ -64,9 +59,7 @@ static void add_operand(struct validation *v, const char *path)
         return;
     }
     walk_tree(&walk, path);
-    if (v->items.count > first)
-        qsort(v->items.at + first, v->items.count - first, sizeof *v->items.at, by_path);
-    else
+    if (v->items.count == first)
         say("%s: warning: it holds no *.spv or *.spirv file", path);
 }
 
@@ -160,9 +153,9 @@ static bool validate_all(struct validation *v, struct pool *pool, const string_l
     bool ok;
 
     for (size_t i = 0; i < paths->count; i++)
-        add_operand(v, paths->at[i]);
+        add_operand(v, pool, paths->at[i]);
     if (paths->count == 0)
-        add_operand(v, "-");
+        add_operand(v, pool, "-");
     v->validators = allocate(pool->thread_count, sizeof *v->validators);
     pool_run(pool, v->items.count, validate_item, v);
     ok = print_verdicts(v) == 0;

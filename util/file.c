@@ -95,7 +95,7 @@ int file_read(const char *path, struct buffer *out)
     return error;
 }
 
-static int write_and_close(int fd, const char *bytes, size_t size, struct stat *info)
+static int write_all(int fd, const char *bytes, size_t size)
 {
     int error = 0;
 
@@ -109,6 +109,13 @@ static int write_and_close(int fd, const char *bytes, size_t size, struct stat *
             error = errno;
         }
     }
+    return error;
+}
+
+static int write_and_close(int fd, const char *bytes, size_t size, struct stat *info)
+{
+    int error = write_all(fd, bytes, size);
+
     if (!error && info && fstat(fd, info) != 0)
         error = errno;
     return close(fd) != 0 && !error ? errno : error;
@@ -161,6 +168,30 @@ int file_replace(int at, const char *path, const void *bytes, size_t size, const
     else if (made)
         confirm_stat(at, path, made);
     return error;
+}
+
+/* Before Linux 6.10 only root may link a descriptor, but anyone its name in /proc. */
+static bool give_name(int fd, int at, const char *path)
+{
+    char name[32];
+
+    if (linkat(fd, "", at, path, AT_EMPTY_PATH) == 0)
+        return true;
+    snprintf(name, sizeof name, "/proc/self/fd/%d", fd);
+    return linkat(AT_FDCWD, name, at, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+/* Not every file system has files without names, and the name may be taken after all. */
+int file_create(int at, const char *folder, const char *path, const void *bytes, size_t size,
+                struct stat *made)
+{
+    int fd = openat(at, folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+    bool done = fd >= 0 && write_all(fd, bytes, size) == 0 && give_name(fd, at, path) &&
+                fstat(fd, made) == 0;
+
+    if (fd >= 0 && close(fd) != 0)
+        done = false;
+    return done ? 0 : file_replace(at, path, bytes, size, NULL, made);
 }
 
 int file_write(const char *path, const void *bytes, size_t size)

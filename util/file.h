@@ -29,6 +29,10 @@ int file_read(const char *path, struct buffer *out);
 int file_replace(int at, const char *path, const void *bytes, size_t size, const struct stat *like,
                  struct stat *made);
 
+/* The same for a file that is not expected to exist. It is quicker, and a kill leaves nothing. */
+int file_create(int at, const char *folder, const char *path, const void *bytes, size_t size,
+                struct stat *made);
+
 /* Replaces a regular file, and writes straight to anything else. "-" is stdout. */
 int file_write(const char *path, const void *bytes, size_t size);
 

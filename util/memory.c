@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { STORE_CHUNK_SIZE = 256 * 1024 };
+enum { STORE_CHUNK_SIZE = 32 * 1024 };
 
 void *allocated(void *pointer)
 {
@@ -142,7 +142,7 @@ void buffer_free(struct buffer *buffer)
     *buffer = (struct buffer){0};
 }
 
-const char *store_path(struct string_store *store, const char *folder, const char *name)
+char *store_path(struct string_store *store, const char *folder, const char *name)
 {
     size_t folder_length = strlen(folder), name_size = strlen(name) + 1;
     size_t size = folder_length + 1 + name_size;
@@ -161,4 +161,12 @@ const char *store_path(struct string_store *store, const char *folder, const cha
         *end++ = '/';
     memcpy(end, name, name_size);
     return path;
+}
+
+void store_adopt(struct string_store *store, struct string_store *other)
+{
+    for (size_t i = 0; i < other->chunks.count; i++)
+        LIST_PUSH(&store->chunks, other->chunks.at[i]);
+    free(other->chunks.at);
+    *other = (struct string_store){0};
 }

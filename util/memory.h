@@ -74,6 +74,9 @@ struct string_store {
 };
 
 /* "folder/name", or `name` alone if `folder` is empty. */
-const char *store_path(struct string_store *store, const char *folder, const char *name);
+char *store_path(struct string_store *store, const char *folder, const char *name);
+
+/* Takes over the strings of `other`, which is left empty. */
+void store_adopt(struct string_store *store, struct string_store *other);
 
 #endif

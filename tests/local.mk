@@ -30,6 +30,7 @@ tidy/%.c: $(BUILT_SOURCES)
 include %D%/support/local.mk
 include %D%/bench/local.mk
 include %D%/corpus/local.mk
+include %D%/fold/local.mk
 include %D%/generator/local.mk
 include %D%/interpreter/local.mk
 include %D%/random/local.mk

@@ -98,7 +98,7 @@ static struct known_bits of_unary(const struct ir *ir, uint32_t value, struct kn
     uint64_t count = operand_number(ir, value, 1, width);
 
     if (count >= width)
-        return (struct known_bits){all, op == SpvOpShiftLeftLogical ? all : a.max};
+        return (struct known_bits){all, all};
     if (op == SpvOpShiftLeftLogical)
         return (struct known_bits){a.possible << count,
                                    a.max <= all >> count ? a.max << count : all};

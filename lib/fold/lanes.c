@@ -3,32 +3,33 @@
 
 enum { MAX_TRACE_STEPS = 16 };
 
-struct lane lane_of_scalar(const struct ir *ir, uint32_t scalar)
+struct lane_source lane_of_scalar(const struct ir *ir, uint32_t scalar)
 {
     if (is_op(ir, scalar, SpvOpCompositeExtract) && ir_count(ir, scalar) == 2 &&
         is_vector(ir, ir_arg(ir, scalar, 0)))
-        return (struct lane){scalar, ir_arg(ir, scalar, 0), ir_literal(ir, scalar, 1)};
-    return (struct lane){.scalar = scalar};
+        return (struct lane_source){scalar, ir_arg(ir, scalar, 0), ir_literal(ir, scalar, 1)};
+    return (struct lane_source){.scalar = scalar};
 }
 
 /* One step back, from an instruction that moves lanes. */
-static struct lane step_back(struct ir *ir, uint32_t vector, uint32_t index)
+static struct lane_source step_back(struct ir *ir, uint32_t vector, uint32_t index)
 {
     const uint32_t *args = ir_args(ir, vector);
 
     if (ir_op(ir, vector) == SpvOpCompositeInsert)
-        return ir_literal(ir, vector, 2) == index ? (struct lane){.scalar = args[0]}
-                                                  : (struct lane){0, args[1], index};
+        return ir_literal(ir, vector, 2) == index ? (struct lane_source){.scalar = args[0]}
+                                                  : (struct lane_source){0, args[1], index};
     if (ir_op(ir, vector) == SpvOpVectorShuffle)
         index = ir_literal(ir, vector, 2 + index);
     if (index == UINT32_MAX)
-        return (struct lane){.scalar = constant_undef(ir, type_scalar(ir, ir_type(ir, vector)))};
+        return (struct lane_source){.scalar =
+                                        constant_undef(ir, type_scalar(ir, ir_type(ir, vector)))};
     for (;; args++) {
         uint32_t type = ir_type(ir, *args);
 
         if (index < type_lanes(ir, type))
-            return ir_op(ir, type) == SpvOpTypeVector ? (struct lane){0, *args, index}
-                                                      : (struct lane){.scalar = *args};
+            return ir_op(ir, type) == SpvOpTypeVector ? (struct lane_source){0, *args, index}
+                                                      : (struct lane_source){.scalar = *args};
         index -= type_lanes(ir, type);
     }
 }
@@ -45,14 +46,14 @@ static bool can_step_back(const struct ir *ir, uint32_t vector)
     return true;
 }
 
-struct lane lane_of_vector(struct ir *ir, uint32_t vector, uint32_t index)
+struct lane_source lane_of_vector(struct ir *ir, uint32_t vector, uint32_t index)
 {
-    struct lane lane = {0, vector, index};
+    struct lane_source lane = {0, vector, index};
 
     for (uint32_t steps = 0; can_step_back(ir, lane.vector); steps++) {
         /* A part of the way would invite the caller to ask again, and again. */
         if (steps == MAX_TRACE_STEPS)
-            return (struct lane){0, vector, index};
+            return (struct lane_source){0, vector, index};
         lane = step_back(ir, lane.vector, lane.index);
         if (lane.scalar)
             return lane_of_scalar(ir, lane.scalar);
@@ -62,7 +63,7 @@ struct lane lane_of_vector(struct ir *ir, uint32_t vector, uint32_t index)
     return lane;
 }
 
-uint32_t lane_value(struct ir *ir, struct lane lane, uint32_t before)
+uint32_t lane_value(struct ir *ir, struct lane_source lane, uint32_t before)
 {
     if (lane.scalar)
         return lane.scalar;
@@ -74,13 +75,13 @@ uint32_t lane_value(struct ir *ir, struct lane lane, uint32_t before)
                     IR_ARGS(lane.vector, ir_lit(ir, lane.index)));
 }
 
-bool lane_of_splat(struct ir *ir, uint32_t vector, struct lane *lane)
+bool lane_of_splat(struct ir *ir, uint32_t vector, struct lane_source *lane)
 {
     if (!is_vector(ir, vector) || !(moves_lanes(ir, vector) || constant_is_known(ir, vector)))
         return false;
     *lane = lane_of_vector(ir, vector, 0);
     for (uint32_t i = 1; i < type_lanes(ir, ir_type(ir, vector)); i++) {
-        struct lane other = lane_of_vector(ir, vector, i);
+        struct lane_source other = lane_of_vector(ir, vector, i);
 
         if (!(other.scalar && other.scalar == lane->scalar) &&
             !(other.vector && other.vector == lane->vector && other.index == lane->index))
@@ -89,7 +90,7 @@ bool lane_of_splat(struct ir *ir, uint32_t vector, struct lane *lane)
     return true;
 }
 
-uint32_t lanes_whole_vector(const struct ir *ir, const struct lane *lanes, uint32_t count)
+uint32_t lanes_whole_vector(const struct ir *ir, const struct lane_source *lanes, uint32_t count)
 {
     uint32_t vector = 0;
 

@@ -87,6 +87,7 @@
 
 #define DISJOINT(a, b) EQ(AND(a, b), INT(0))
 #define NOT_NEGATIVE(value) SLE(INT(0), UNSIGNED_MAX(value))
+#define IS_POWER_OF_TWO(constant) ULT(LOG2(constant), constant)
 
 #define RULE(rule, operands, tree, rule_flags)        \
     {                                                 \

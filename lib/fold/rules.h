@@ -270,19 +270,19 @@ uint32_t rewrite_move(struct ir *ir, uint32_t value, uint32_t op, uint32_t count
                       const uint32_t *args);
 
 /* lanes.c: where the lanes of a vector come from, behind the instructions that only move them. */
-struct lane {
+struct lane_source {
     uint32_t scalar;        /* a value that equals it, or 0 */
     uint32_t vector, index; /* a vector that holds it, or 0 */
 };
 
-struct lane lane_of_scalar(const struct ir *ir, uint32_t scalar);
-struct lane lane_of_vector(struct ir *ir, uint32_t vector, uint32_t index);
+struct lane_source lane_of_scalar(const struct ir *ir, uint32_t scalar);
+struct lane_source lane_of_vector(struct ir *ir, uint32_t vector, uint32_t index);
 /* The lane as a scalar, which is extracted in front of `before` if need be. */
-uint32_t lane_value(struct ir *ir, struct lane lane, uint32_t before);
+uint32_t lane_value(struct ir *ir, struct lane_source lane, uint32_t before);
 /* Whether all lanes of a vector are one. */
-bool lane_of_splat(struct ir *ir, uint32_t vector, struct lane *lane);
+bool lane_of_splat(struct ir *ir, uint32_t vector, struct lane_source *lane);
 /* The vector that has just these lanes, or 0. */
-uint32_t lanes_whole_vector(const struct ir *ir, const struct lane *lanes, uint32_t count);
+uint32_t lanes_whole_vector(const struct ir *ir, const struct lane_source *lanes, uint32_t count);
 
 static inline bool is_vector(const struct ir *ir, uint32_t value)
 {

@@ -3,7 +3,10 @@
 
 /* clang-format off */
 static const struct fold_rule select_operand_rules[] = {
-    RULE(compare_select,      (SELECT(X, C, D), E), SELECT(X, SELF(C, E), SELF(D, E)), EXACT),
+    RULE(compare_select, (SELECT(X, C, D), E), SELECT(X, SELF(C, E), SELF(D, E)), EXACT),
+};
+
+static const struct fold_rule select_second_rules[] = {
     RULE(compare_with_select, (E, SELECT(X, C, D)), SELECT(X, SELF(E, C), SELF(E, D)), EXACT),
 };
 
@@ -89,6 +92,7 @@ static const struct fold_rule classify_rules[] = {
 
 RULE_SET(comparison_rules,
     TABLE(select_operand_rules, SpvOpIEqual, SpvOpINotEqual, INTEGER_ORDER, FLOAT_EQUALITY, FLOAT_ORDER),
+    TABLE(select_second_rules, INTEGER_ORDER, FLOAT_ORDER),
     TABLE(equality_rules, SpvOpIEqual, SpvOpINotEqual),
     TABLE(less_rules, SpvOpULessThan, SpvOpSLessThan),
     TABLE(less_equal_rules, SpvOpULessThanEqual, SpvOpSLessThanEqual),

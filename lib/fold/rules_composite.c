@@ -126,7 +126,7 @@ static uint32_t extract_from_source(struct ir *ir, uint32_t value)
         if (steps == MAX_CHAIN)
             return 0;
     if (path.length && moves_lanes(ir, source)) {
-        struct lane lane = lane_of_vector(ir, source, ir_untag(ir, path.at[0]));
+        struct lane_source lane = lane_of_vector(ir, source, ir_untag(ir, path.at[0]));
 
         index = ir_lit(ir, lane.index);
         source = lane.scalar ? lane.scalar : lane.vector;

@@ -73,7 +73,7 @@ static bool stays_scalar(const struct ir *ir, const struct gathering *g, uint32_
 static int operand_gain(struct ir *ir, const struct gathering *g, uint32_t n)
 {
     const uint32_t *scalars = g->operands[n];
-    struct lane lanes[MAX_GATHERED];
+    struct lane_source lanes[MAX_GATHERED];
     bool is_known = true;
     bool is_alike = true;
     int dying = 0;

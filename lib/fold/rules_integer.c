@@ -50,11 +50,10 @@ static const struct fold_rule imul_rules[] = {
     RULE(imul_shl_constant,  (SHL(X, C), D),                     MUL(X, SHL(D, C)), EXACT),
     RULE(imul_neg_constant,  (NEG(X), C),                        MUL(X, NEG(C)), EXACT),
     RULE(imul_neg_neg,       (NEG(X), NEG(Y)),                   MUL(X, Y), EXACT),
-    RULE(imul_shifted_one,   (ONCE(SHL(INT(1), Y)), X),          SHL(X, Y), EXACT),
     RULE(imul_two_constants, (ONCE(MUL(X, C)), ONCE(MUL(Y, D))), MUL(MUL(X, Y), MUL(C, D)), EXACT),
     RULE(imul_far_constant,  (ONCE(MUL(ONCE(MUL(X, C)), Y)), D), MUL(MUL(X, Y), MUL(C, D)), EXACT),
     RULE(imul_offset_scaled, (ONCE(ADD(ONCE(MUL(X, C)), D)), E), ADD(MUL(X, MUL(C, E)), MUL(D, E)), EXACT),
-    RULE_IF(imul_undo_udiv,  (ONCE(OP(UDiv, X, C)), C),          AND(X, NEG(C)), EXACT, ULT(LOG2(C), WIDTH)),
+    RULE_IF(imul_undo_udiv,  (ONCE(OP(UDiv, X, C)), C),          AND(X, NEG(C)), EXACT, IS_POWER_OF_TWO(C)),
     RULE_IF(imul_undo_shr,   (ONCE(SHR(X, C)), D),               AND(X, NEG(D)), EXACT, EQ(LOG2(D), C)),
 };
 
@@ -81,7 +80,7 @@ static const struct fold_rule umod_rules[] = {
     RULE_IF(umod_small,        (X, C),              X, EXACT, ULT(UNSIGNED_MAX(X), C)),
     RULE_IF(umod_umod,         (OP(UMod, X, C), D), OP(UMod, X, D), EXACT, EQ(OP(UMod, C, D), INT(0))),
     RULE_IF(umod_multiple,     (X, C),              INT(0), EXACT, DISJOINT(POSSIBLE_BITS(X), SUB(SHL(INT(1), LOG2(C)), INT(1)))),
-    RULE_IF(umod_power_of_two, (X, C),              AND(X, SUB(C, INT(1))), NOT_FOR_SIZE | LATE, ULT(LOG2(C), WIDTH)),
+    RULE_IF(umod_power_of_two, (X, C),              AND(X, SUB(C, INT(1))), NOT_FOR_SIZE | LATE, IS_POWER_OF_TWO(C)),
 };
 
 static const struct fold_rule sdiv_rules[] = {
@@ -96,7 +95,7 @@ static const struct fold_rule signed_remainder_rules[] = {
     RULE(srem_one,             (X, INT(1)), INT(0), EXACT),
     RULE(srem_of_zero,         (INT(0), X), INT(0), EXACT),
     RULE_IF(srem_small,        (X, C),      X, EXACT, BOTH(SLT(INT(0), C), ULT(UNSIGNED_MAX(X), C))),
-    RULE_IF(srem_not_negative, (X, C),      AND(X, SUB(C, INT(1))), NOT_FOR_SIZE, BOTH(ULT(LOG2(C), WIDTH), NOT_NEGATIVE(X))),
+    RULE_IF(srem_not_negative, (X, C),      AND(X, SUB(C, INT(1))), NOT_FOR_SIZE, BOTH(BOTH(IS_POWER_OF_TWO(C), SLT(INT(0), C)), NOT_NEGATIVE(X))),
 };
 
 static const struct fold_rule idempotent_rules[] = {

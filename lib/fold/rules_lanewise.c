@@ -30,7 +30,7 @@ static uint32_t extract_of_lanewise(struct ir *ir, uint32_t value)
 {
     uint32_t source = ir_arg(ir, value, 0);
     uint32_t count = ir_count(ir, source);
-    struct lane lanes[MAX_OPERANDS];
+    struct lane_source lanes[MAX_OPERANDS];
     uint32_t args[MAX_OPERANDS];
     uint32_t new_extracts = 0;
 
@@ -42,7 +42,7 @@ static uint32_t extract_of_lanewise(struct ir *ir, uint32_t value)
         uint32_t operand = ir_arg(ir, source, i);
 
         lanes[i] = is_vector(ir, operand) ? lane_of_vector(ir, operand, ir_literal(ir, value, 1))
-                                          : (struct lane){.scalar = operand};
+                                          : (struct lane_source){.scalar = operand};
         new_extracts += !lanes[i].scalar && !(i && operand == ir_arg(ir, source, i - 1));
     }
     if (new_extracts > (dies_with(ir, source, value) ? 1 : 0) ||
@@ -142,7 +142,7 @@ static uint32_t lanewise_of_swizzles(struct ir *ir, uint32_t value)
 static uint32_t lanewise_of_splats(struct ir *ir, uint32_t value)
 {
     uint32_t count = ir_count(ir, value);
-    struct lane lanes[MAX_OPERANDS];
+    struct lane_source lanes[MAX_OPERANDS];
     uint32_t args[MAX_LANES];
     int gain = -1;
 
@@ -151,7 +151,7 @@ static uint32_t lanewise_of_splats(struct ir *ir, uint32_t value)
     for (uint32_t i = 0; i < count; i++) {
         uint32_t operand = ir_arg(ir, value, i);
 
-        lanes[i] = (struct lane){.scalar = operand};
+        lanes[i] = (struct lane_source){.scalar = operand};
         if (!is_vector(ir, operand))
             continue;
         if (!lane_of_splat(ir, operand, &lanes[i]))
@@ -176,7 +176,7 @@ static uint32_t lanewise_of_splats(struct ir *ir, uint32_t value)
 static uint32_t splat_operand(struct ir *ir, uint32_t value, uint32_t n)
 {
     uint32_t operand = ir_arg(ir, value, n);
-    struct lane lane;
+    struct lane_source lane;
 
     return lane_of_splat(ir, operand, &lane) && (lane.scalar || dies_with(ir, operand, value))
                ? lane_value(ir, lane, value)

@@ -6,7 +6,7 @@
 static uint32_t select_known_condition(struct ir *ir, uint32_t value)
 {
     uint32_t condition = ir_arg(ir, value, 0);
-    struct lane lane = {.scalar = condition};
+    struct lane_source lane = {.scalar = condition};
 
     if (ir_op(ir, condition) == SpvOpUndef)
         return ir_arg(ir, value, 2);
@@ -135,7 +135,10 @@ static const struct fold_rule boolean_select_rules[] = {
 
 /* An operation on a choice of constants is a choice of its results. */
 static const struct fold_rule binary_of_select_rules[] = {
-    RULE(binary_of_select,   (ONCE(SELECT(X, C, D)), E), SELECT(X, SELF(C, E), SELF(D, E)), EXACT),
+    RULE(binary_of_select, (ONCE(SELECT(X, C, D)), E), SELECT(X, SELF(C, E), SELF(D, E)), EXACT),
+};
+
+static const struct fold_rule binary_with_select_rules[] = {
     RULE(binary_with_select, (E, ONCE(SELECT(X, C, D))), SELECT(X, SELF(E, C), SELF(E, D)), EXACT),
 };
 
@@ -155,6 +158,7 @@ RULE_SET(logic_rules,
     TABLE(binary_of_select_rules, SpvOpIAdd, SpvOpISub, SpvOpIMul, SpvOpBitwiseAnd, SpvOpBitwiseOr,
           SpvOpBitwiseXor, SpvOpShiftLeftLogical, SpvOpShiftRightLogical, SpvOpFAdd, SpvOpFSub,
           SpvOpFMul, SpvOpFDiv),
+    TABLE(binary_with_select_rules, SpvOpISub, SpvOpShiftLeftLogical, SpvOpShiftRightLogical, SpvOpFSub, SpvOpFDiv),
     TABLE(unary_of_select_rules, SpvOpSNegate, SpvOpFNegate, SpvOpNot, SpvOpConvertSToF,
           SpvOpConvertUToF, SpvOpConvertFToS, SpvOpConvertFToU, SpvOpUConvert, SpvOpSConvert,
           SpvOpFConvert, SpvOpBitcast));

@@ -12,7 +12,7 @@ enum { EXTRACT_WORDS = 5, INSERT_WORDS = 6, SHUFFLE_WORDS = 5, CONSTRUCT_WORDS =
 struct assembly {
     struct ir *ir;
     uint32_t value, count;
-    struct lane lanes[MAX_LANES];
+    struct lane_source lanes[MAX_LANES];
     /* The moves that feed `value`, with how many of their uses are known to go. */
     struct {
         uint32_t value, lost_uses;
@@ -102,7 +102,7 @@ static uint32_t emit(struct assembly *a, bool is_last, uint32_t op, uint32_t lan
 
 static uint32_t as_scalar(struct assembly *a, uint32_t i, uint32_t *scalar)
 {
-    struct lane lane = a->lanes[i];
+    struct lane_source lane = a->lanes[i];
 
     *scalar = a->builds ? lane_value(a->ir, lane, a->value) : 0;
     for (uint32_t j = 0; j < i; j++)
@@ -114,14 +114,14 @@ static uint32_t as_scalar(struct assembly *a, uint32_t i, uint32_t *scalar)
     return is_move(a->ir, lane.scalar) ? sharing_price(a->ir) : 0;
 }
 
-static bool is_undefined(const struct ir *ir, struct lane lane)
+static bool is_undefined(const struct ir *ir, struct lane_source lane)
 {
     return ir_op(ir, lane.scalar) == SpvOpUndef;
 }
 
 /* Makes the known scalars among some lanes into one vector, in the same places. */
-static uint32_t gather_constants(struct assembly *a, const struct lane *lanes, uint32_t count,
-                                 uint32_t filler)
+static uint32_t gather_constants(struct assembly *a, const struct lane_source *lanes,
+                                 uint32_t count, uint32_t filler)
 {
     struct ir *ir = a->ir;
     uint32_t elements[MAX_LANES];
@@ -138,7 +138,7 @@ static uint32_t as_shuffle(struct assembly *a, uint32_t first, uint32_t count, u
                            uint32_t *vector)
 {
     struct ir *ir = a->ir;
-    const struct lane *lanes = a->lanes + first;
+    const struct lane_source *lanes = a->lanes + first;
     uint32_t args[2 + MAX_LANES] = {0};
     uint32_t sides[MAX_LANES];
     uint32_t price = instruction_price(ir, SHUFFLE_WORDS + count);
@@ -186,12 +186,12 @@ static uint32_t as_shuffle(struct assembly *a, uint32_t first, uint32_t count, u
 static uint32_t as_insertion(struct assembly *a, uint32_t hole)
 {
     struct ir *ir = a->ir;
-    struct lane others[MAX_LANES];
+    struct lane_source others[MAX_LANES];
     uint32_t price = instruction_price(ir, INSERT_WORDS);
     uint32_t scalar;
 
     memcpy(others, a->lanes, a->count * sizeof *others);
-    others[hole] = (struct lane){0, others[!hole].vector, hole};
+    others[hole] = (struct lane_source){0, others[!hole].vector, hole};
     uint32_t base = lanes_whole_vector(ir, others, a->count);
 
     if (!base)
@@ -304,7 +304,7 @@ static uint32_t shuffle_bypass_operand(struct ir *ir, uint32_t value)
     uint32_t old[2] = {ir_arg(ir, value, 0), ir_arg(ir, value, 1)};
     uint32_t args[2 + MAX_LANES] = {0};
     uint32_t split = type_lanes(ir, ir_type(ir, old[0]));
-    struct lane lanes[MAX_LANES];
+    struct lane_source lanes[MAX_LANES];
     bool is_mixed[2] = {false, false};
 
     if (!is_vector(ir, value) || !is_vector(ir, old[0]) || !is_vector(ir, old[1]))
@@ -356,7 +356,7 @@ static uint32_t extract_known_lane(struct ir *ir, uint32_t value)
 
 static uint32_t extract_any_lane_of_splat(struct ir *ir, uint32_t value)
 {
-    struct lane lane;
+    struct lane_source lane;
 
     return lane_of_splat(ir, ir_arg(ir, value, 0), &lane) ? lane_value(ir, lane, value) : 0;
 }

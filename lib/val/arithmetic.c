@@ -112,9 +112,19 @@ void val_check_address(struct val *v, uint32_t inst)
 {
     const struct val_type *type = val_result_type(v, inst);
     const struct val_type *source = val_operand_type(v, inst, val_first_operand(v, inst));
-    const struct val_type *pointer = type->is & TYPE_POINTER ? type : source;
-    const struct val_type *number = type->is & TYPE_POINTER ? source : type;
+    bool to_pointer = val_operation(v, inst) == SpvOpConvertUToPtr;
+    const struct val_type *pointer = to_pointer ? type : source;
+    const struct val_type *number = to_pointer ? source : type;
+    uint32_t operand = val_first_operand(v, inst);
 
+    /* SPV_INTEL_masked_gather_scatter has vectors of pointers. */
+    if (pointer->is & TYPE_VECTOR && pointer->contains & TYPE_POINTER) {
+        val_expect(v, inst, to_pointer ? operand : 1, TYPE_INTVEC, 0, pointer->count);
+        return;
+    }
+    if (!val_expect(v, inst, to_pointer ? 1 : operand, TYPE_POINTER, 0, 0) ||
+        !val_expect(v, inst, to_pointer ? operand : 1, TYPE_INT, 0, 0))
+        return;
     if (pointer->sort & SORT_LOGICAL_POINTER)
         val_error(v, VAL_POINTER_ADDRESS, inst,
                   "a pointer into %s has no address under the addressing model %s",

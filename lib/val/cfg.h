@@ -55,7 +55,7 @@ static inline const char *cfg_name(const struct cfg *cfg, uint32_t block)
 /* The words from one label of an OpSwitch to the next. The first case's is at word 2 + this. */
 static inline uint32_t val_case_words(const struct val *v, uint32_t inst)
 {
-    return (val_operand_type(v, inst, 1)->width + 31) / 32 + 1;
+    return (max_u32(val_operand_type(v, inst, 1)->width, 1) + 31) / 32 + 1;
 }
 
 /* The rules of structured control flow (constructs.c). Reports only the first that is broken. */

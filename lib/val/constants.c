@@ -39,6 +39,7 @@ void val_check_constituents(struct val *v, uint32_t inst)
                       "%s is a specialization constant, so %s cannot hold it", val_name(v, id),
                       val_op_name(v, inst));
     }
+    val_check_pointer_flow(v, inst);
 }
 
 void val_check_null(struct val *v, uint32_t inst)

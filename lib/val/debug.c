@@ -13,6 +13,15 @@ void val_check_member_name(struct val *v, uint32_t inst)
                   val_word(v, inst, 2), val_name(v, id), type->count);
 }
 
+void val_check_source_continued(struct val *v, uint32_t inst)
+{
+    uint32_t before = val_opcode(v, inst - 1);
+
+    if (before != SpvOpSource && before != SpvOpSourceContinued)
+        val_error(v, VAL_SOURCE_CONTINUED, inst, "OpSourceContinued follows %s, not an OpSource",
+                  val_op_name(v, inst - 1));
+}
+
 void val_check_line(struct val *v, uint32_t inst)
 {
     uint32_t id = val_word(v, inst, 1);

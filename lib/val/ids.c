@@ -140,6 +140,9 @@ static inline void resolve_result_type(struct val *v, struct walk *walk, uint32_
         fact->sort = SORT_NOT_VALUE;
     else if (val_opcode(v, inst) == SpvOpSampledImage)
         fact->sort |= SORT_SAMPLED_IMAGE;
+    else if (type->sort & SORT_LOGICAL_POINTER && val_opcode(v, inst) != SpvOpAccessChain &&
+             val_opcode(v, inst) != SpvOpVariable && val_is_loose_pointer(v, inst))
+        fact->sort |= SORT_LOOSE_POINTER;
 }
 
 static void note_declaration(struct val *v, uint32_t inst, const struct grammar_op *op)

@@ -39,7 +39,7 @@ static bool check_visibility(struct val *v, uint32_t inst, uint32_t word, uint32
         return val_error(v, VAL_MEMORY_OPERANDS, inst,
                          "MakePointerAvailable and MakePointerVisible need NonPrivatePointer");
     for (uint32_t left = mask & scoped_masks; left; left &= left - 1)
-        if (!val_expect(v, inst, scope++, TYPE_INT, 32, 0))
+        if (!val_memory_scope(v, inst, scope++))
             return false;
     return true;
 }
@@ -74,7 +74,9 @@ static bool check_mask(struct val *v, uint32_t inst, uint32_t word, const struct
 bool val_memory_operands(struct val *v, uint32_t inst, uint32_t word, uint32_t pointer_id,
                          bool writes)
 {
-    return check_mask(v, inst, word, val_type_of(v, pointer_id), v->types, writes ? WRITES : READS);
+    const struct val_type *pointer = val_type_of(v, pointer_id);
+
+    return check_mask(v, inst, word, pointer, val_element(v, pointer), writes ? WRITES : READS);
 }
 
 static bool has_mask_rules(const struct val *v, uint32_t inst, const struct val_type *pointer,

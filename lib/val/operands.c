@@ -155,6 +155,12 @@ static bool check_restricted(struct val *v, uint32_t inst, uint32_t def)
         return val_error(v, VAL_ENCODED_FLOAT_USE, inst,
                          "%s cannot compute with %s, whose floats are not IEEE's",
                          val_op_name(v, inst), val_name(v, type->id));
+    if (sort & SORT_LOOSE_POINTER &&
+        (val_opcode(v, inst) == SpvOpLoad ||
+         (val_opcode(v, inst) == SpvOpStore && val_word(v, inst, 1) == val_id(v, def))))
+        return val_error(v, VAL_LOGICAL_POINTER, inst,
+                         "%s cannot go through %s, a logical pointer that is made by %s",
+                         val_op_name(v, inst), val_name(v, val_id(v, def)), val_op_name(v, def));
     return !(sort & SORT_SAMPLED_IMAGE) || check_sampled_image(v, inst, def);
 }
 
@@ -174,7 +180,7 @@ bool val_special_operands(struct val *v, uint32_t inst)
         return true;
     if (sorts & SORT_NOT_VALUE && !check_values(v, inst, op))
         return false;
-    if (!(sorts & (SORT_STORAGE_ONLY | SORT_ENCODED | SORT_SAMPLED_IMAGE)))
+    if (!(sorts & (SORT_STORAGE_ONLY | SORT_ENCODED | SORT_SAMPLED_IMAGE | SORT_LOOSE_POINTER)))
         return true;
     for (uint32_t word = 1u + op->has_type + op->has_result; word < val_word_count(v, inst); word++)
         if (kind_is_id(kinds[word]) &&

@@ -12,7 +12,8 @@ enum val_sort {
     SORT_STORAGE_ONLY = 1 << 2,  /* of a small type for which arithmetic was not declared */
     SORT_SAMPLED_IMAGE = 1 << 3, /* the result of OpSampledImage */
     SORT_ENCODED = 1 << 4,       /* holds a float that is not IEEE's */
-    SORT_ENUMERANT = 1 << 5,     /* only in `operand_sorts` */
+    SORT_LOOSE_POINTER = 1 << 5, /* a logical pointer that memory cannot be accessed through */
+    SORT_ENUMERANT = 1 << 6,     /* only in `operand_sorts` */
 };
 
 /* Gives the last message a place that is not an indexed instruction. */
@@ -116,6 +117,7 @@ bool val_expect_pointer(struct val *v, uint32_t inst, uint32_t word, bool untype
 /* Checks that the capabilities allow a variable pointer of this type. */
 bool val_variable_pointer(struct val *v, uint32_t inst, const struct val_type *type);
 void val_pointer_argument(struct val *v, uint32_t inst, uint32_t word, const struct val_type *type);
+bool val_is_loose_pointer(const struct val *v, uint32_t inst);
 bool val_is_block_array(const struct val *v, const struct val_type *type);
 
 /* Whether a pointer type has no numeric value under the module's addressing model. */

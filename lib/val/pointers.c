@@ -33,13 +33,25 @@ static bool makes_variable_pointer(const struct val *v, uint32_t inst)
            opcode == SpvOpLoad || opcode == SpvOpConstantNull;
 }
 
+bool val_is_loose_pointer(const struct val *v, uint32_t inst)
+{
+    return v->addressing == SpvAddressingModelLogical &&
+           (val_opcode(v, inst) == SpvOpUndef || val_opcode(v, inst) == SpvOpPoisonKHR ||
+            (makes_variable_pointer(v, inst) &&
+             !val_has(v, SpvCapabilityVariablePointersStorageBuffer)));
+}
+
 void val_check_pointer_flow(struct val *v, uint32_t inst)
 {
     const struct val_type *type = val_result_type(v, inst);
     bool variable = makes_variable_pointer(v, inst) || val_opcode(v, inst) == SpvOpFunction;
 
-    if (!((type->sort | (variable ? 0 : v->facts[inst].operand_sorts)) & SORT_LOGICAL_POINTER) ||
-        val_relaxed(v, RELAX_LOGICAL_POINTER))
+    if (!((type->sort | (variable ? 0 : v->facts[inst].operand_sorts)) & SORT_LOGICAL_POINTER))
+        return;
+    /* The relaxation lets a pointer be stored and returned, but not be chosen. */
+    if (val_relaxed(v, RELAX_LOGICAL_POINTER) &&
+        !((val_opcode(v, inst) == SpvOpSelect || val_opcode(v, inst) == SpvOpPhi) &&
+          val_is_loose_pointer(v, inst)))
         return;
     if (variable)
         val_variable_pointer(v, inst, type);
@@ -199,18 +211,39 @@ static void check_origin(struct val *v, uint32_t inst, struct origin origin)
                   val_name(v, val_id(v, inst)), problem);
 }
 
+/* The word of a pointer that must not be a variable one, or 0. An untyped pointer shows only in its
+ * uses that it points to a matrix. */
+static uint32_t fixed_pointer_word(const struct val *v, uint32_t inst)
+{
+    switch (val_opcode(v, inst)) {
+    case SpvOpArrayLength:
+        return 3;
+    case SpvOpUntypedArrayLengthKHR:
+        return 4;
+    case SpvOpLoad:
+        return val_result_type(v, inst)->contains & TYPE_MATRIX ? 3 : 0;
+    case SpvOpStore:
+        return val_operand_type(v, inst, 2)->contains & TYPE_MATRIX ? 1 : 0;
+    default:
+        return val_chain(v, inst).untyped &&
+                       val_type(v, val_word(v, inst, 3))->contains & TYPE_MATRIX
+                   ? 4
+                   : 0;
+    }
+}
+
 static void check_variable_pointers(struct val *v, const struct origin *origins)
 {
     for (uint32_t inst = 1; inst < v->ix->inst_count; inst++) {
-        uint32_t opcode = val_opcode(v, inst);
-        uint32_t pointer = val_word(v, inst, opcode == SpvOpArrayLength ? 3 : 4);
+        uint32_t word = fixed_pointer_word(v, inst);
+        uint32_t pointer = word ? val_word(v, inst, word) : 0;
 
-        if (origins[inst].variable && opcode != SpvOpFunction)
+        if (origins[val_def(v, pointer)].variable)
+            val_error(v, VAL_VARIABLE_POINTER, inst, "%s cannot take the variable pointer %s%s",
+                      val_op_name(v, inst), val_name(v, pointer),
+                      val_opcode(v, inst) == SpvOpArrayLength ? "" : " for this type");
+        else if (origins[inst].variable && val_opcode(v, inst) != SpvOpFunction)
             check_origin(v, inst, origins[inst]);
-        else if ((opcode == SpvOpArrayLength || opcode == SpvOpUntypedArrayLengthKHR) &&
-                 origins[val_def(v, pointer)].variable)
-            val_error(v, VAL_VARIABLE_POINTER, inst, "%s cannot take the variable pointer %s",
-                      val_op_name(v, inst), val_name(v, pointer));
     }
 }
 

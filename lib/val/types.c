@@ -107,11 +107,13 @@ static void check_width(struct val *v, uint32_t inst, const char *kind, const ch
 void val_check_type_int(struct val *v, uint32_t inst)
 {
     uint32_t signedness = val_word(v, inst, 3);
+    /* As spirv-val does, let a kernel's other widths be signed. */
+    bool signless = val_has(v, SpvCapabilityKernel) && val_word(v, inst, 2) == 32;
 
     check_width(v, inst, "an integer", int_needs(v, val_word(v, inst, 2)));
-    if (signedness > !val_has(v, SpvCapabilityKernel))
+    if (signedness > !signless)
         val_error(v, VAL_TYPE_SIGNEDNESS, inst, "Signedness is %u, but must be 0%s", signedness,
-                  val_has(v, SpvCapabilityKernel) ? " with the capability Kernel" : " or 1");
+                  signless ? " with the capability Kernel" : " or 1");
 }
 
 void val_check_type_float(struct val *v, uint32_t inst)
@@ -154,8 +156,8 @@ void val_check_type_vector(struct val *v, uint32_t inst)
         if (expect_length(v, inst, 3) && val_expect(v, inst, 3, TYPE_INT, 32, 0) &&
             !val_has(v, SpvCapabilityLongVectorEXT))
             expect_part(v, inst, 2, TYPE_BOOL);
-    } else if (count < 2) {
-        val_error(v, VAL_TYPE_LENGTH, inst, "a vector has at least 2 components, not %u", count);
+    } else if (count < 2u - val_has(v, SpvCapabilityLongVectorEXT)) {
+        val_error(v, VAL_TYPE_LENGTH, inst, "a vector cannot have %u components", count);
     } else if (count > 4 && !val_has(v, SpvCapabilityLongVectorEXT) &&
                !((count == 8 || count == 16) && val_has(v, SpvCapabilityVector16))) {
         val_error(v, VAL_NEEDS_CAPABILITY, inst,
@@ -223,6 +225,9 @@ void val_check_forward_pointer(struct val *v, uint32_t inst)
 
     if (!(type->is & TYPE_POINTER))
         val_error(v, VAL_ID_NOT_TYPE, inst, "%s is not a pointer type", val_name(v, id));
+    else if (type->inst < inst || map_get(&v->forward_pointers, id) != inst)
+        val_error(v, VAL_FORWARD_POINTER, inst, "%s is declared more than once, or too late",
+                  val_name(v, id));
     else if (type->storage != val_word(v, inst, 2))
         val_error(v, VAL_FORWARD_POINTER, inst, "the storage class is %s, but %s has %s",
                   val_storage_name(val_word(v, inst, 2)), val_name(v, id),

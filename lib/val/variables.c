@@ -84,8 +84,8 @@ static void check_pointers(struct val *v, uint32_t inst, const struct val_type *
         val_error(v, VAL_LOGICAL_POINTER, inst,
                   "a variable that holds a logical pointer must be in Function or Private, not %s",
                   val_storage_name(storage));
-    else if (type->is & TYPE_POINTER)
-        val_variable_pointer(v, inst, type);
+    else if (val_strip_arrays(v, type)->is & TYPE_POINTER)
+        val_variable_pointer(v, inst, val_strip_arrays(v, type));
 }
 
 uint32_t val_storage_capability(uint32_t storage, uint32_t width)
@@ -186,6 +186,11 @@ void val_check_variable(struct val *v, uint32_t inst)
          storage == SpvStorageClassWorkgroup))
         val_error(v, VAL_VARIABLE_CONTENT, inst, "a variable in %s needs a Data Type",
                   val_storage_name(storage));
+    else if (untyped && storage == SpvStorageClassWorkgroup && val_has(v, SpvCapabilityShader) &&
+             !val_decoration(v, val_word(v, inst, 4), SpvDecorationBlock))
+        val_error(v, VAL_VARIABLE_CONTENT, inst,
+                  "a shader's untyped variable in Workgroup must hold a Block, not %s",
+                  val_name(v, val_word(v, inst, 4)));
     if (val_word_count(v, inst) > 4u + untyped)
         check_initializer(v, inst, 4u + untyped, storage);
     check_content(v, inst, storage);

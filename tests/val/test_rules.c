@@ -1,6 +1,7 @@
 /* test_rules.c: runs the cases of the validator's rules. README.md describes their format. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "context.h"
 #include "options.h"
@@ -27,6 +28,7 @@ struct runner {
     uint64_t fired[BITS_WORDS(VAL_MAX_RULES)];
     uint32_t variant_count, skipped_count, failure_count;
     bool verbose;
+    const char *folder; /* for the valid modules, or NULL */
 };
 
 struct rule_case {
@@ -198,6 +200,9 @@ static void run_variant(struct runner *r, struct rule_case *c, const char *text,
         return;
     }
     r->variant_count++;
+    if (r->folder && !faulty)
+        write_file(arena_printf(&r->scratch, "%s/%u.spv", r->folder, r->variant_count),
+                   variant.module.words, variant.module.word_count * sizeof(uint32_t));
     const char *messages = validate(r, &variant, &verdict);
     VEC_EACH (rule, &c->rules) {
         if (faulty && bits_test(verdict.broken, rule)) {
@@ -327,13 +332,18 @@ int main(int argc, char **argv)
     const char *on_demand = source_path(&r.arena, "tests/val/bases/on_demand.spvasm");
 
     r.on_demand = split_string(&r.arena, read_file(&r.arena, on_demand).chars, "\n");
-    r.verbose = argc > 1 && strcmp(argv[1], "-v") == 0;
-    for (int n = 1 + r.verbose; n < argc; n++) {
+    for (int option; (option = getopt(argc, argv, "vw:")) != -1;) {
+        if (option == '?')
+            die("usage: test-rules [-v] [-w FOLDER] [FILE[:LINE]...]");
+        r.verbose |= option == 'v';
+        r.folder = option == 'w' ? optarg : r.folder;
+    }
+    for (int n = optind; n < argc; n++) {
         string_list parts = split_string(&r.arena, argv[n], ":");
 
         run_file(&r, parts.at[0], parts.count > 1 ? (uint32_t)strtoul(parts.at[1], NULL, 10) : 0);
     }
-    if (argc == 1 + r.verbose)
+    if (argc == optind)
         run_all(&r);
     printf("%u modules, %u skipped, %u failures; %s\n", r.variant_count, r.skipped_count,
            r.failure_count, peer_is_linked() ? "compared with spirv-val" : "no spirv-val");

@@ -15,6 +15,7 @@ RULE(LIMIT_SWITCH, "limit-switch", "", "A switch is within `--max-switch-branche
 RULE(LIMIT_NESTING, "limit-nesting", "", "Control flow is within `--max-control-flow-nesting-depth`.")
 RULE(LIMIT_INDEXES, "limit-indexes", "", "An access chain is within `--max-access-chain-indexes`; an extraction or insertion has at most 255.")
 RULE(MEMBER_NAME, "member-name", "", "OpMemberName names a member of a struct.")
+RULE(SOURCE_CONTINUED, "source-continued", "", "OpSourceContinued follows the source that it continues.")
 RULE(LINE_FILE, "line-file", "", "OpLine names an OpString.")
 RULE(TYPE_DUPLICATE, "type-duplicate", "", "Only aggregate and pointer types are declared twice.")
 RULE(TYPE_WIDTH, "type-width", "", "A number has a width that SPIR-V knows.")

@@ -141,6 +141,29 @@ const spvmill_statistics *spvmill_last_statistics(const spvmill_context *ctx);
 typedef void spvmill_observer(void *user, const char *pass, spvmill_module module);
 void spvmill_observe_passes(spvmill_context *ctx, spvmill_observer *observer, void *user);
 
+/* Register pressure. Each value that is live counts as one register, whatever its size. */
+
+typedef enum spvmill_register_class {
+    SPVMILL_REGISTER_BOOL,
+    SPVMILL_REGISTER_INTEGER,
+    SPVMILL_REGISTER_FLOAT,
+    SPVMILL_REGISTER_VECTOR,
+    SPVMILL_REGISTER_AGGREGATE, /* matrices, arrays and structs */
+    SPVMILL_REGISTER_HANDLE,    /* pointers, images and whatever else is opaque */
+    SPVMILL_REGISTER_CLASS_COUNT,
+} spvmill_register_class;
+
+typedef struct spvmill_registers {
+    uint32_t total;
+    uint32_t by_class[SPVMILL_REGISTER_CLASS_COUNT];
+} spvmill_registers;
+
+/* In `peak` each figure is the highest that it gets, so the classes may add up to more than the
+ * total. */
+typedef struct spvmill_liveness {
+    spvmill_registers live_in, live_out, peak;
+} spvmill_liveness;
+
 /* Assembly text */
 
 enum {

@@ -86,8 +86,9 @@ static region_set buffer_regions(struct alias *alias, uint32_t root)
     /* The set's complement keeps these keys apart from the variables'. */
     uint64_t binding = map_key(~decor_number(ir, root, SpvDecorationDescriptorSet, 0) | 1u << 31,
                                decor_number(ir, root, SpvDecorationBinding, 0));
+    bool is_distinct = alias->trusts_bindings || decor_has(ir, root, DECOR_RESTRICT);
     return own_region(alias, FAMILY_BUFFER, binding) |
-           (decor_has(ir, root, DECOR_RESTRICT) ? 0 : REGION(REGION_UNRESTRICTED));
+           (is_distinct ? 0 : REGION(REGION_UNRESTRICTED));
 }
 
 region_set alias_regions(struct alias *alias, uint32_t pointer)
@@ -262,8 +263,7 @@ static enum overlap compare_indexes(const struct ir *ir, uint32_t first, uint32_
     return a.number == b.number ? OVERLAP_SAME : OVERLAP_NONE;
 }
 
-/* How many of the indexes from a base choose a descriptor, two of which may be the same buffer. */
-static uint32_t descriptor_depth(const struct ir *ir, uint32_t base)
+uint32_t descriptor_depth(const struct ir *ir, uint32_t base)
 {
     uint32_t storage = type_storage(ir, ir_type(ir, base));
     uint32_t type = type_pointee(ir, ir_type(ir, base));

@@ -18,7 +18,8 @@ typedef uint64_t region_set;
 /* Start it as {.ir = ir}. It lives in scratch memory, and serves one function. */
 struct alias {
     struct ir *ir;
-    struct map regions; /* by variable or binding: 1 + its region */
+    bool trusts_bindings; /* buffers with different bindings are distinct unless they are Aliased */
+    struct map regions;   /* by variable or binding: 1 + its region */
     uint32_t handed_out[REGION_FAMILY_COUNT];
 };
 
@@ -51,6 +52,9 @@ struct access_path {
 };
 
 void access_path_of(const struct ir *ir, uint32_t pointer, struct access_path *path);
+
+/* How many of the indexes from a base choose a descriptor, two of which may be the same buffer. */
+uint32_t descriptor_depth(const struct ir *ir, uint32_t base);
 
 enum overlap {
     OVERLAP_NONE,

@@ -3,6 +3,7 @@ libspvmill_a_SOURCES += \
 	%D%/folding.c \
 	%D%/inline.c %D%/inline.h %D%/inline_calls.c \
 	%D%/manager.c \
+	%D%/memory/forward.c %D%/memory/forward.h \
 	%D%/merge_return.c %D%/merge_return.h \
 	%D%/passes.def %D%/passes.h %D%/pipeline.h %D%/variants.h \
 	%D%/private_to_local.c \

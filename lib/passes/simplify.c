@@ -5,7 +5,7 @@
  * through conditions in one walk. Only a loop's phis can ask for another.
  *
  * Needs: dominators. Losing edges keeps them true, though no longer the tightest.
- * Skips: a back edge, which is tidy's to remove; reads of memory that can change.
+ * Skips: a back edge, which is tidy's to remove. Memory that can change is memory/forward.c's.
  * Cost:  expected O(operands).
  */
 #include "analysis/effects.h"
@@ -14,6 +14,7 @@
 #include "ir/constants.h"
 #include "ir/decor.h"
 #include "ir/table.h"
+#include "passes/memory/forward.h"
 #include "passes/passes.h"
 #include "passes/variants.h"
 
@@ -26,6 +27,7 @@ struct simplifier {
     uint32_t variant;
     uint32_t label;
     struct ir_table values;
+    struct forwarder memory;
     uint32_t *goes;   /* by a block's order; NULL until a branch is folded */
     struct map known; /* by condition: a block that it leads to on one edge alone */
     u32vec loop_headers;
@@ -139,7 +141,11 @@ static void number(struct simplifier *s, uint32_t inst)
     struct ir *ir = s->ir;
     uint32_t effects = effects_of(ir, inst);
 
-    if (effects & (OP_READS | OP_WRITES) || (effects & OP_CONVERGENT && !(effects & OP_DERIVATIVE)))
+    if (effects & (OP_READS | OP_WRITES)) {
+        s->changed |= forward_instruction(&s->memory, inst);
+        return;
+    }
+    if (!ir_type(ir, inst) || (effects & OP_CONVERGENT && !(effects & OP_DERIVATIVE)))
         return;
     ir_args(ir, inst);
     uint32_t *earlier = ir_table_put(ir, &s->values, ir->scratch, inst);
@@ -206,21 +212,28 @@ static uint32_t simplify_value(struct simplifier *s, uint32_t inst)
     if (ir_is_chain(ir, inst) && ir_is_local(ir, ir_arg(ir, inst, 0)) &&
         ir_is_variable(ir, ir_arg(ir, inst, 0)) && s->changed && has_known_indexes(ir, inst))
         s->function->work |= WORK_PROMOTE;
+    uint32_t op = ir_op(ir, inst);
     if (!(s->variant & SIMPLIFY_NO_NUMBERING))
         number(s, inst);
-    return inst;
+    /* A load may have become an extract. */
+    return op == SpvOpLoad && ir_op(ir, inst) == SpvOpCompositeExtract ? before : inst;
 }
 
-static void simplify_store(struct simplifier *s, uint32_t store)
+static bool stores_nothing(struct ir *ir, uint32_t inst)
 {
-    struct ir *ir = s->ir;
-    uint32_t pointer = ir_arg(ir, store, 0);
+    return ir_op(ir, inst) == SpvOpStore && ir_op(ir, ir_arg(ir, inst, 1)) == SpvOpUndef &&
+           !memory_operands(ir, inst) &&
+           type_storage(ir, ir_type(ir, ir_arg(ir, inst, 0))) == SpvStorageClassFunction &&
+           !memory_is_volatile(ir, ir_arg(ir, inst, 0));
+}
 
-    if (ir_op(ir, ir_arg(ir, store, 1)) == SpvOpUndef && !memory_operands(ir, store) &&
-        type_storage(ir, ir_type(ir, pointer)) == SpvStorageClassFunction &&
-        !memory_is_volatile(ir, pointer)) {
-        ir_remove(ir, store);
+static void simplify_effect(struct simplifier *s, uint32_t inst)
+{
+    if (stores_nothing(s->ir, inst)) {
+        ir_remove(s->ir, inst);
         s->changed = true;
+    } else if (!(s->variant & SIMPLIFY_NO_NUMBERING)) {
+        number(s, inst);
     }
 }
 
@@ -312,15 +325,17 @@ static void simplify_block(struct simplifier *s)
             number(s, phi);
     if (!(s->variant & SIMPLIFY_NO_BRANCHES))
         learn_condition(s);
+    forward_enter_block(&s->memory, label);
 
     for (uint32_t inst = ir_first_code(ir, label); inst != terminator; inst = ir_next(ir, inst)) {
         if (s->known.count)
             use_known_conditions(s, inst);
         if (ir_type(ir, inst))
             inst = simplify_value(s, inst);
-        else if (ir_op(ir, inst) == SpvOpStore)
-            simplify_store(s, inst);
+        else
+            simplify_effect(s, inst);
     }
+    forward_leave_block(&s->memory);
 
     if (s->variant & SIMPLIFY_NO_BRANCHES)
         return;
@@ -332,7 +347,10 @@ static void simplify_block(struct simplifier *s)
 
 bool pass_simplify(struct ir *ir, struct ir_function *function, const struct pass_call *call)
 {
-    struct simplifier s = {.ir = ir, .function = function, .variant = call->variant};
+    struct simplifier s = {.ir = ir,
+                           .function = function,
+                           .variant = call->variant,
+                           .memory = {.alias.ir = ir, .function = function}};
 
     ir_table_init(&s.values, ir->scratch, ir_count_uses(ir, function));
     VEC_EACH (label, &function->preorder) {

@@ -159,6 +159,42 @@ static bool decode_operands(struct index *ix, struct arena *arena, uint32_t inst
            fault(&d, FAULT_MISSING_OPERAND, cursor_next(&d.cursor)->kind);
 }
 
+/* Most instructions that are not plain owe that to one operand, which is an enumerant or
+ * a last string. This decodes those without a cursor, and fails on all else. */
+static inline bool take_simple(const struct index *ix, const struct index_inst *inst,
+                               const struct grammar_op *op)
+{
+    const uint32_t *words = ix->words + inst->offset;
+    uint8_t *kinds = ix->kinds + inst->offset;
+    const struct grammar_operand *operand = &grammar_operands[op->operands];
+    uint32_t word_count = inst->word_count;
+
+    for (uint32_t at = 1; at < word_count; at++) {
+        uint32_t kind = operand->kind;
+
+        kinds[at] = (uint8_t)kind;
+        if (operand++->quantifier == ANY_NUMBER)
+            operand--;
+        if (kind_is_id(kind) || kind == KIND_LiteralInteger)
+            continue;
+        if (kind == KIND_LiteralString) {
+            const char *start = (const char *)(words + at);
+            const char *end = memchr(start, 0, (size_t)(word_count - at) * 4);
+
+            memset(kinds + at + 1, KIND_MORE, word_count - at - 1);
+            if (!end || at + (uint32_t)(end - start) / 4 + 1 != word_count)
+                return false;
+            break;
+        }
+        const struct grammar_enumerant *enumerant = grammar_enumerant(kind, words[at]);
+        if (!enumerant || (enumerant->parameters && operand->kind != KIND_NONE))
+            return false;
+        if (enumerant->parameters)
+            operand = &grammar_operands[enumerant->parameters];
+    }
+    return op->name && (operand->kind == KIND_NONE || operand->quantifier != ONE);
+}
+
 static void define(struct index *ix, struct arena *arena, uint32_t id, uint32_t inst)
 {
     uint32_t *def = id < ix->dense_bound ? &ix->defs[id] : map_put(arena, &ix->sparse_defs, id);
@@ -203,21 +239,26 @@ static void note_structure(struct index *ix, struct arena *arena, uint32_t inst)
 
 static void index_instructions(struct index *ix, struct arena *arena)
 {
+    /* Held in locals, since a store to `kinds` could otherwise change any of them. */
+    const uint32_t *module = ix->words;
+    struct index_inst *insts = ix->insts;
+    uint8_t *kinds = ix->kinds;
     uint32_t offset = SPIRV_HEADER_WORDS;
 
-    for (uint32_t inst = 1; inst < ix->inst_count; inst++) {
-        const uint32_t *words = ix->words + offset;
+    for (uint32_t inst = 1, inst_count = ix->inst_count; inst < inst_count; inst++) {
+        const uint32_t *words = module + offset;
         uint32_t opcode = words[0] & SpvOpCodeMask;
         uint32_t word_count = words[0] >> SpvWordCountShift;
         const struct grammar_op *op = grammar_op(opcode);
         uint32_t id_at = 1u + op->has_type;
         bool has_id = op->has_result && id_at < word_count;
 
-        ix->insts[inst] = (struct index_inst){offset, (uint16_t)opcode, (uint16_t)word_count,
-                                              op->has_type && word_count > 1 ? words[1] : 0,
-                                              has_id ? words[id_at] : 0};
-        ix->kinds[offset] = KIND_NONE;
-        if (!take_plain(ix->kinds + offset + 1, op, word_count - 1))
+        insts[inst] = (struct index_inst){offset, (uint16_t)opcode, (uint16_t)word_count,
+                                          op->has_type && word_count > 1 ? words[1] : 0,
+                                          has_id ? words[id_at] : 0};
+        kinds[offset] = KIND_NONE;
+        if (!take_plain(kinds + offset + 1, op, word_count - 1) &&
+            !take_simple(ix, &insts[inst], op))
             decode_operands(ix, arena, inst, op);
         if (has_id)
             define(ix, arena, words[id_at], inst);

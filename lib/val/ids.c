@@ -82,108 +82,134 @@ struct walk {
     uint32_t *last_function; /* by global instruction: the last function that named it */
 };
 
-static inline void check_operands(struct val *v, struct walk *walk, uint32_t inst, uint32_t first)
+/* A use of something that is not an earlier value of the same block. Returns its sort. */
+static uint32_t check_other_use(struct val *v, struct walk *walk, uint32_t inst, uint32_t word,
+                                uint32_t def)
 {
-    const struct index *ix = v->ix;
-    const uint32_t *words = index_words(ix, inst);
-    const uint8_t *kinds = index_kinds(ix, inst);
-    struct val_fact *fact = &v->facts[inst];
-    uint32_t sorts = 0;
+    const struct val_fact *user = &v->facts[inst];
+    const struct val_fact *used = &v->facts[def];
+    uint32_t sort = used->sort;
 
-    for (uint32_t word = first, end = ix->insts[inst].word_count; word < end; word++) {
-        if (!kind_is_id(kinds[word])) {
-            if (kinds[word] != KIND_MORE && grammar_kinds[kinds[word]].enumerant_count)
-                sorts |= SORT_ENUMERANT;
-            continue;
-        }
-        uint32_t def = index_def(ix, words[word]);
-        const struct val_fact *used = &v->facts[def];
-
-        if (def - 1 >= inst - 1) {
+    if (def - 1 >= inst - 1) {
+        if (!user->block || val_opcode(v, def) != SpvOpLabel)
             check_forward_use(v, inst, word, def, &walk->undefined);
-            sorts |= val_opcode(v, inst) == SpvOpPhi ? 0 : SORT_NOT_VALUE;
-        }
-        sorts |= used->sort;
-        if (used->function) {
-            if (used->block != fact->block || !used->block)
-                check_far_use(v, inst, def);
-        } else if (fact->function && val_is_variable(v, def) &&
-                   walk->last_function[def] != fact->function) {
-            walk->last_function[def] = fact->function;
-            VEC_PUSH(v->arena, &v->functions[fact->function - 1].globals,
-                     (struct val_use){def, inst});
-        }
+        sort |= val_opcode(v, inst) == SpvOpPhi ? 0 : SORT_NOT_VALUE;
     }
-    fact->operand_sorts = (uint8_t)sorts;
+    if (used->function) {
+        if (used->block != user->block || !used->block)
+            check_far_use(v, inst, def);
+    } else if (sort & SORT_GLOBAL && user->function && walk->last_function[def] != user->function) {
+        walk->last_function[def] = user->function;
+        VEC_PUSH(v->arena, &v->functions[user->function - 1].globals, (struct val_use){def, inst});
+    }
+    return sort;
 }
 
-static inline void resolve_result_type(struct val *v, struct walk *walk, uint32_t inst)
+static void check_result_type(struct val *v, struct walk *walk, uint32_t inst)
 {
     uint32_t id = v->ix->insts[inst].type;
     uint32_t def = val_def(v, id);
-    struct val_fact *fact = &v->facts[inst];
-    const struct val_type *type = &v->types[v->facts[def].as_type];
 
-    fact->value_type = v->facts[def].as_type;
     if (!def)
         check_forward_use(v, inst, 1, def, &walk->undefined);
-    else if (!type->is && !(grammar_op(val_opcode(v, def))->traits & OP_TYPE))
+    else if (!(grammar_op(val_opcode(v, def))->traits & OP_TYPE))
         val_error(v, VAL_ID_NOT_TYPE, inst, "the Result Type %s is not a type", val_name(v, id));
-    else if (!type->is)
+    else if (def > inst)
         val_error(v, VAL_ID_FORWARD, inst, "%s is used before it is defined", val_name(v, id));
-    else if (type->is & TYPE_FUNCTION)
+    else
         val_error(v, VAL_ID_NOT_TYPE, inst, "no result can have the function type %s",
                   val_name(v, id));
+}
 
-    fact->sort = type->sort;
-    if (val_opcode(v, inst) == SpvOpFunction)
-        fact->sort = SORT_NOT_VALUE;
-    else if (val_opcode(v, inst) == SpvOpSampledImage)
-        fact->sort |= SORT_SAMPLED_IMAGE;
-    else if (type->sort & SORT_LOGICAL_POINTER && val_opcode(v, inst) != SpvOpAccessChain &&
-             val_opcode(v, inst) != SpvOpVariable && val_is_loose_pointer(v, inst))
-        fact->sort |= SORT_LOOSE_POINTER;
+static inline uint32_t result_sort(const struct val *v, uint32_t inst, uint32_t opcode,
+                                   uint32_t sort)
+{
+    if (opcode == SpvOpFunction)
+        return SORT_NOT_VALUE;
+    if (opcode == SpvOpSampledImage)
+        return sort | SORT_SAMPLED_IMAGE;
+    if (sort & SORT_LOGICAL_POINTER && opcode != SpvOpAccessChain && opcode != SpvOpVariable &&
+        val_is_loose_pointer(v, inst))
+        return sort | SORT_LOOSE_POINTER;
+    return sort;
 }
 
 static void note_declaration(struct val *v, uint32_t inst, const struct grammar_op *op)
 {
-    if (op->traits & OP_TYPE)
+    if (op->traits & OP_TYPE) {
         val_add_type(v, inst);
-    else if (val_is_variable(v, inst))
+    } else if (val_is_variable(v, inst)) {
         u32vec_push(v->arena, &v->variables, inst);
-    else if (val_opcode(v, inst) == SpvOpTypeForwardPointer)
+        v->facts[inst].sort |= SORT_GLOBAL;
+    } else if (val_opcode(v, inst) == SpvOpTypeForwardPointer) {
         *map_put(v->arena, &v->forward_pointers, val_word(v, inst, 1)) = inst;
+    }
+}
+
+/* The hottest loop of the validator. A private copy of the index cannot be aliased by the stores,
+ * so its fields stay in registers. */
+static void walk_instructions(struct val *v, struct walk *walk)
+{
+    const struct index ix = *v->ix;
+    struct val_fact *facts = v->facts;
+    const struct val_type *types = v->types;
+    uint32_t label = 0; /* of the current block, or else the instruction itself */
+
+    for (uint32_t inst = 1; inst < ix.inst_count; inst++) {
+        struct index_inst at = ix.insts[inst];
+        const struct grammar_op *op = grammar_op(at.opcode);
+        const uint32_t *words = ix.words + at.offset;
+        const uint8_t *kinds = ix.kinds + at.offset;
+        uint32_t sorts = 0;
+
+        if (at.opcode == SpvOpLabel || !facts[inst].block)
+            label = inst;
+        for (uint32_t word = 1u + op->has_type + op->has_result; word < at.word_count; word++) {
+            if (!kind_is_id(kinds[word])) {
+                sorts |= grammar_kinds[kinds[word]].enumerant_count ? SORT_ENUMERANT : 0;
+                continue;
+            }
+            uint32_t def =
+                words[word] < ix.dense_bound ? ix.defs[words[word]] : val_def(v, words[word]);
+            uint32_t sort = facts[def].sort;
+            bool plain_global = def - 1 < min_u32(ix.first_code, inst) - 1 && !(sort & SORT_GLOBAL);
+
+            sorts |= def - label < inst - label || plain_global
+                         ? sort
+                         : check_other_use(v, walk, inst, word, def);
+        }
+        facts[inst].operand_sorts = (uint8_t)sorts;
+        facts[inst].sort = SORT_NOT_VALUE;
+        if (op->has_result && (!at.id || at.id >= ix.bound))
+            val_error(v, VAL_ID_BOUND, inst, "id %u is not between 0 and the bound, %u", at.id,
+                      ix.bound);
+        if (op->has_type) {
+            const struct val_type *type =
+                &types[facts[inst].value_type = facts[val_def(v, at.type)].as_type];
+
+            if (!(type->is & (TYPE_ANY ^ TYPE_FUNCTION)))
+                check_result_type(v, walk, inst);
+            facts[inst].sort = (uint8_t)result_sort(v, inst, at.opcode, type->sort);
+        }
+        if (inst < ix.first_code)
+            note_declaration(v, inst, op);
+        else if (at.opcode == SpvOpFunctionCall)
+            u32vec_push(v->arena, &v->functions[facts[inst].function - 1].calls, inst);
+        else if (at.opcode == SpvOpPhi)
+            u32vec_push(v->arena, &v->phis, inst);
+    }
 }
 
 void val_ids(struct val *v)
 {
-    const struct index *ix = v->ix;
-    struct walk walk = {.last_function = ARENA_ZERO(v->arena, uint32_t, ix->first_code)};
+    struct walk walk = {.last_function = ARENA_ZERO(v->arena, uint32_t, v->ix->first_code)};
 
-    VEC_EACH (inst, &ix->redefinitions)
+    VEC_EACH (inst, &v->ix->redefinitions)
         val_error(v, VAL_ID_REDEFINED, inst, "%s is already defined", val_name(v, val_id(v, inst)));
     v->types = ARENA_NEW(v->arena, struct val_type, v->type_count);
     v->types[0] = (struct val_type){.storage = VAL_NONE};
     v->type_count = 1;
-    for (uint32_t inst = 1; inst < ix->inst_count; inst++) {
-        const struct index_inst *at = &ix->insts[inst];
-        const struct grammar_op *op = grammar_op(at->opcode);
-
-        if (op->has_result && at->id - 1 >= max_u32(ix->bound, 1) - 1)
-            val_error(v, VAL_ID_BOUND, inst, "id %u is not between 0 and the bound, %u", at->id,
-                      ix->bound);
-        check_operands(v, &walk, inst, 1u + op->has_type + op->has_result);
-        if (op->has_type)
-            resolve_result_type(v, &walk, inst);
-        else
-            v->facts[inst].sort = SORT_NOT_VALUE;
-        if (inst < ix->first_code)
-            note_declaration(v, inst, op);
-        else if (at->opcode == SpvOpFunctionCall)
-            u32vec_push(v->arena, &v->functions[v->facts[inst].function - 1].calls, inst);
-        else if (at->opcode == SpvOpPhi)
-            u32vec_push(v->arena, &v->phis, inst);
-    }
+    walk_instructions(v, &walk);
 }
 
 /* Counts each use if there is no list yet, and else files it. */

@@ -141,6 +141,13 @@ static inline enum section section_of(const struct val *v, uint32_t inst)
     return op->op_class == CLASS_Annotation ? SECTION_ANNOTATIONS : SECTION_CODE;
 }
 
+/* A short cut for most of a block: memory accesses, and everything from composites to atomics. */
+static bool is_plain_code(uint32_t opcode)
+{
+    return (opcode >= SpvOpImageTexelPointer && opcode <= SpvOpInBoundsPtrAccessChain) ||
+           (opcode >= SpvOpVectorExtractDynamic && opcode <= SpvOpAtomicXor);
+}
+
 static bool is_line(const struct val *v, uint32_t inst)
 {
     return val_opcode(v, inst) == SpvOpLine || val_opcode(v, inst) == SpvOpNoLine;
@@ -172,9 +179,13 @@ static uint32_t check_block(struct val *v, uint32_t label, uint32_t end, uint32_
     v->facts[label].block = block;
     for (uint32_t inst = label + 1; inst < end; inst++) {
         uint32_t opcode = val_opcode(v, inst);
-        enum section section = section_of(v, inst);
 
         v->facts[inst].block = block;
+        if (is_plain_code(opcode)) {
+            at_start = false;
+            continue;
+        }
+        enum section section = section_of(v, inst);
         if (section < SECTION_CODE || section == SECTION_GRAPHS)
             return val_error(v, VAL_SECTION_ORDER, inst,
                              "%s belongs with the %s, not in a function", val_op_name(v, inst),

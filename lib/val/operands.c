@@ -18,9 +18,8 @@ static bool may_be_other_than_value(const struct val *v, uint32_t inst, uint32_t
     uint32_t opcode = val_opcode(v, inst);
 
     switch (opcode) {
-    case SpvOpBranch:
-    case SpvOpSelectionMerge:
-    case SpvOpLoopMerge:
+    case SpvOpConditionalEntryPointINTEL:
+    case SpvOpTypeStructContinuedINTEL:
     case SpvOpFunction:
     case SpvOpAsmINTEL:
     case SpvOpAliasDomainDeclINTEL:
@@ -76,15 +75,6 @@ static bool check_values(struct val *v, uint32_t inst, const struct grammar_op *
                              val_op_name(v, def));
     }
     return true;
-}
-
-/* These describe ids, or are made of them, and compute nothing. */
-static bool takes_any_id(const struct grammar_op *op)
-{
-    return op->op_class == CLASS_Debug || op->op_class == CLASS_Annotation ||
-           op->op_class == CLASS_Mode_Setting || op->op_class == CLASS_Type_Declaration ||
-           op->traits & OP_TYPE || op->number == SpvOpConditionalEntryPointINTEL ||
-           op->number == SpvOpTypeStructContinuedINTEL;
 }
 
 bool val_report_small_type(struct val *v, uint32_t inst, const struct val_type *type)
@@ -176,7 +166,7 @@ bool val_special_operands(struct val *v, uint32_t inst)
     const uint8_t *kinds = index_kinds(v->ix, inst);
     uint32_t sorts = v->facts[inst].operand_sorts;
 
-    if (takes_any_id(op) || is_informative(v, inst))
+    if (is_informative(v, inst))
         return true;
     if (sorts & SORT_NOT_VALUE && !check_values(v, inst, op))
         return false;

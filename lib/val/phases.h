@@ -13,7 +13,8 @@ enum val_sort {
     SORT_SAMPLED_IMAGE = 1 << 3, /* the result of OpSampledImage */
     SORT_ENCODED = 1 << 4,       /* holds a float that is not IEEE's */
     SORT_LOOSE_POINTER = 1 << 5, /* a logical pointer that memory cannot be accessed through */
-    SORT_ENUMERANT = 1 << 6,     /* only in `operand_sorts` */
+    SORT_GLOBAL = 1 << 6,        /* a variable outside functions */
+    SORT_ENUMERANT = 1 << 7,     /* only in `operand_sorts` */
 };
 
 /* Gives the last message a place that is not an indexed instruction. */
@@ -119,6 +120,14 @@ bool val_variable_pointer(struct val *v, uint32_t inst, const struct val_type *t
 void val_pointer_argument(struct val *v, uint32_t inst, uint32_t word, const struct val_type *type);
 bool val_is_loose_pointer(const struct val *v, uint32_t inst);
 bool val_is_block_array(const struct val *v, const struct val_type *type);
+
+/* These describe ids or are made of them, or name only labels, and compute nothing. */
+static inline bool val_takes_any_id(const struct grammar_op *op)
+{
+    return op->op_class == CLASS_Debug || op->op_class == CLASS_Annotation ||
+           op->op_class == CLASS_Mode_Setting || op->op_class == CLASS_Type_Declaration ||
+           op->traits & OP_TYPE || (op->number >= SpvOpLoopMerge && op->number <= SpvOpBranch);
+}
 
 /* Whether a pointer type has no numeric value under the module's addressing model. */
 static inline bool val_is_logical_pointer(const struct val *v, const struct val_type *type)

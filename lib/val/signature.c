@@ -151,9 +151,9 @@ static inline const char *relate(const struct val *v, uint32_t flags, const stru
     return NULL;
 }
 
-static inline bool check_term(struct val *v, uint32_t inst, uint32_t word,
-                              const struct signature_term *term, const struct val_type *type,
-                              uint32_t first_word)
+static bool check_term(struct val *v, uint32_t inst, uint32_t word,
+                       const struct signature_term *term, const struct val_type *type,
+                       uint32_t first_word)
 {
     if (term->flags & TERM_PTR) {
         if (!(type->is & TYPE_POINTER))
@@ -181,19 +181,37 @@ static inline bool check_term(struct val *v, uint32_t inst, uint32_t word,
                      val_name(v, val_word(v, inst, word)));
 }
 
+/* The usual case: the term asks only for a class, and for a likeness to the Result Type. */
+static inline bool plainly_fits(const struct signature_term *term, const struct val_type *type,
+                                const struct val_type *result)
+{
+    uint32_t likeness = TERM_SAME_TYPE | TERM_SAME_WIDTH | TERM_SAME_COUNT | TERM_SAME_COMPONENT;
+
+    return (!term->classes || type->is & term->classes) &&
+           !(term->counts | term->widths | term->other |
+             (term->flags & ~(type == result ? likeness : 0)));
+}
+
 bool val_signature(struct val *v, uint32_t inst, const struct grammar_op *op, uint32_t first_word)
 {
     const struct signature_term *term = &grammar_terms[op->terms];
     const struct signature_term *end = term + op->term_count;
     const uint32_t *words = index_words(v->ix, inst);
     uint32_t word_count = val_word_count(v, inst);
+    const struct val_type *result = val_result_type(v, inst);
 
-    if (v->ix->insts[inst].type &&
-        !check_term(v, inst, 1, term++, val_result_type(v, inst), first_word))
-        return false;
-    for (uint32_t word = first_word; term < end && word < word_count; word++, term++)
-        if (!check_term(v, inst, word, term, val_type_of(v, words[word]), first_word))
+    if (result->is) {
+        if (!plainly_fits(term, result, result) &&
+            !check_term(v, inst, 1, term, result, first_word))
             return false;
+        term++;
+    }
+    for (uint32_t word = first_word; term < end && word < word_count; word++, term++) {
+        const struct val_type *type = val_type_of(v, words[word]);
+
+        if (!plainly_fits(term, type, result) && !check_term(v, inst, word, term, type, first_word))
+            return false;
+    }
     return true;
 }
 

@@ -9,12 +9,8 @@ static val_check *const checks[] = {NULL,
 
 /* Phase 5, in order. */
 static void (*const module_checks[])(struct val *v) = {
-    val_run_deferred,
-    val_variable_pointers,
-    val_debug_positions,
-    val_graphs,
-    val_image_processing,
-    val_interface,
+    val_run_deferred, val_variable_pointers, val_debug_positions,
+    val_graphs,       val_image_processing,  val_interface,
 };
 
 static inline void apply_row(struct val *v, uint32_t inst, const struct grammar_op *op,
@@ -45,8 +41,8 @@ static void check_instructions(struct val *v, uint32_t first, uint32_t end)
 
         if (fact->operand_sorts & SORT_ENUMERANT)
             val_operand_requirements(v, inst);
-        if (fact->operand_sorts & ~(SORT_ENUMERANT | SORT_LOGICAL_POINTER) &&
-            !val_special_operands(v, inst))
+        if (fact->operand_sorts & ~(SORT_ENUMERANT | SORT_LOGICAL_POINTER | SORT_GLOBAL) &&
+            !val_takes_any_id(op) && !val_special_operands(v, inst))
             continue;
         apply_row(v, inst, op, 1u + op->has_type + op->has_result);
         if (fact->as_type) {

@@ -186,11 +186,6 @@ void val_check_variable(struct val *v, uint32_t inst)
          storage == SpvStorageClassWorkgroup))
         val_error(v, VAL_VARIABLE_CONTENT, inst, "a variable in %s needs a Data Type",
                   val_storage_name(storage));
-    else if (untyped && storage == SpvStorageClassWorkgroup && val_has(v, SpvCapabilityShader) &&
-             !val_decoration(v, val_word(v, inst, 4), SpvDecorationBlock))
-        val_error(v, VAL_VARIABLE_CONTENT, inst,
-                  "a shader's untyped variable in Workgroup must hold a Block, not %s",
-                  val_name(v, val_word(v, inst, 4)));
     if (val_word_count(v, inst) > 4u + untyped)
         check_initializer(v, inst, 4u + untyped, storage);
     check_content(v, inst, storage);

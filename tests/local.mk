@@ -16,7 +16,7 @@ AM_TESTS_ENVIRONMENT = export $(TEST_VARIABLES);
 
 # Every program, those that are built on request too.
 programs: $(BUILT_SOURCES)
-	$(MAKE) $(AM_MAKEFLAGS) all $(check_PROGRAMS) $(EXTRA_PROGRAMS)
+	$(MAKE) $(AM_MAKEFLAGS) $(PROGRAMS) $(check_PROGRAMS) $(EXTRA_PROGRAMS)
 CLEANFILES += $(EXTRA_PROGRAMS)
 
 # clang-tidy on every C file of this build, or on one: make tidy/lib/context.c

@@ -14,6 +14,7 @@ static const char usage[] =
     "ENV is a target environment, or \"vulkan\" for one that takes each module. By default:\n"
     "spv1.6 and every Vulkan for the modules themselves; spv1.6 and vulkan for mutants.\n"
     "  -m N        N mutants of the valid modules in each environment\n"
+    "  -k N        first try up to N other changes on each, and keep those that we find valid\n"
     "  -s SEED     the seed of the mutants (1)\n"
     "  -d FOLDER   the .spv files in FOLDER instead of the corpus\n"
     "  -e N        only every Nth module of the corpus\n"
@@ -57,7 +58,7 @@ struct comparison {
     struct arena arena, scratch;
     struct memo memo;
     spvmill_context *ctx;
-    unsigned long mutant_count, seed, stride, max_bytes;
+    unsigned long mutant_count, drift, seed, stride, max_bytes;
     const char *folder, *examples;
     double percent;
     VEC(struct source) sources;
@@ -139,25 +140,54 @@ static const char *pick_vulkan(struct random *random, const struct env *oldest)
     return oldest[random_chance(random, 50) ? 0 : random_below(random, count)].name;
 }
 
-/* A mutant depends only on the sources, the seed and its own number. */
+/* Our first error, or NULL. */
+static const spvmill_diagnostic *our_verdict(struct comparison *c, struct question question)
+{
+    spvmill_options *options =
+        must_parse_options(arena_printf(&c->scratch, "--target-env=%s", question.env));
+    spvmill_status status =
+        spvmill_validate(c->ctx, options, question.module.words, question.module.word_count);
+    size_t count;
+
+    spvmill_options_destroy(options);
+    return status == SPVMILL_OK ? NULL : spvmill_diagnostics(c->ctx, &count);
+}
+
+static struct mutant mutate_module(struct arena *arena, spvmill_module module,
+                                   struct random *random)
+{
+    struct index ix;
+
+    index_build(&ix, arena, module.words, module.word_count);
+    return mutate(arena, &ix, random);
+}
+
+/* Without -k, a mutant depends only on the sources, the seed and its own number. */
 static struct question make_question(struct comparison *c, struct arena *arena, uint32_t job)
 {
     struct random random = {hash_mix(hash_mix(c->seed, c->any_vulkan), job)};
     uint32_t chosen = c->mutant_count ? random_below(&random, c->usable.count) : job;
     const struct source *source = &c->sources.at[c->usable.at[chosen]];
-    struct index ix;
+    struct question question = {c->any_vulkan ? source->vulkan->name : c->env, source->path,
+                                source->module};
 
     if (!c->mutant_count)
-        return (struct question){c->any_vulkan ? source->vulkan->name : c->env, source->path,
-                                 source->module};
-    index_build(&ix, arena, source->module.words, source->module.word_count);
-    struct mutant mutant = mutate(arena, &ix, &random);
+        return question;
+    if (c->any_vulkan)
+        question.env = pick_vulkan(&random, source->vulkan);
+    for (uint32_t tries = random_below(&random, (uint32_t)c->drift + 1); tries > 0; tries--) {
+        u32vec words = mutate_module(arena, question.module, &random).words;
+        struct question drifted = {question.env, source->path, {words.at, words.count}};
 
-    return (struct question){
-        c->any_vulkan ? pick_vulkan(&random, source->vulkan) : c->env,
-        arena_printf(arena, "%s, %s at word %u", source->path, mutant.change, mutant.word),
-        {mutant.words.at, mutant.words.count},
-    };
+        if (!our_verdict(c, drifted))
+            question = drifted;
+    }
+    struct mutant mutant = mutate_module(arena, question.module, &random);
+
+    question.origin =
+        arena_printf(arena, "%s, %s at word %u", source->path, mutant.change, mutant.word);
+    question.module = (spvmill_module){mutant.words.at, mutant.words.count};
+    return question;
 }
 
 /* The first line of a message of the peer's, without its numbers and quoted names. */
@@ -171,19 +201,6 @@ static const char *gist(struct arena *arena, const char *message)
         else if (!isdigit((unsigned char)*c))
             text_add_char(&text, *c);
     return text_string(&text);
-}
-
-/* Our first error, or NULL. */
-static const spvmill_diagnostic *our_verdict(struct comparison *c, struct question question)
-{
-    spvmill_options *options =
-        must_parse_options(arena_printf(&c->scratch, "--target-env=%s", question.env));
-    spvmill_status status =
-        spvmill_validate(c->ctx, options, question.module.words, question.module.word_count);
-    size_t count;
-
-    spvmill_options_destroy(options);
-    return status == SPVMILL_OK ? NULL : spvmill_diagnostics(c->ctx, &count);
 }
 
 static void run_job(void *user, uint32_t job)
@@ -316,9 +333,11 @@ static unsigned long positive_argument(void)
 
 static void parse_arguments(struct comparison *c, int argc, char **argv)
 {
-    for (int option; (option = getopt(argc, argv, "m:s:d:e:b:c:w:p:")) != -1;) {
+    for (int option; (option = getopt(argc, argv, "m:k:s:d:e:b:c:w:p:")) != -1;) {
         if (option == 'm')
             c->mutant_count = positive_argument();
+        else if (option == 'k')
+            c->drift = positive_argument();
         else if (option == 's')
             c->seed = positive_argument();
         else if (option == 'd')

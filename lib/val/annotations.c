@@ -168,7 +168,7 @@ static void check_target(struct val *v, const struct val_decoration *decoration)
 {
     uint32_t targets = targets_of(decoration->kind);
 
-    if (!(targets & IN_GROUPS_TOO) && is_group(v, val_word(v, decoration->inst, 1)))
+    if (!(targets & IN_GROUPS_TOO) && val_is_from_group(v, decoration))
         return;
     if (decoration->member != VAL_NONE) {
         if (targets & NOT_ON_MEMBERS)
@@ -208,13 +208,17 @@ static uint32_t rival_of(uint32_t kind)
     }
 }
 
-/* Checks the decorations of one id or member together. `seen` holds the rare kinds of all lists. */
+/* Checks the decorations of one id or member together. Front ends repeat those that come from
+ * groups or take ids, so these are let be. `seen` holds the rare kinds of all lists. */
 static void check_list(struct val *v, const struct val_decoration *first, struct map *seen)
 {
     uint64_t common = 0;
 
     for (const struct val_decoration *at = first; at; at = at->next) {
         bool repeated;
+
+        if (val_is_from_group(v, at) || val_opcode(v, at->inst) == SpvOpDecorateId)
+            continue;
 
         if (at->kind < 64) {
             repeated = bits_test(&common, at->kind);
@@ -226,13 +230,15 @@ static void check_list(struct val *v, const struct val_decoration *first, struct
             repeated = *last_list == list;
             *last_list = list;
         }
-        if (repeated && !(targets_of(at->kind) & REPEATABLE) &&
-            !is_group(v, val_word(v, at->inst, 1)))
+        if (repeated && !(targets_of(at->kind) & REPEATABLE))
             val_error(v, VAL_DECORATION_REPEATED, at->inst, "%s is decorated with %s twice",
                       val_target_name(v, at), val_decoration_name(at->kind));
         uint32_t rival = repeated ? VAL_NONE : rival_of(at->kind);
+        const struct val_decoration *other =
+            rival == VAL_NONE ? NULL
+                              : val_member_decoration(v, val_id(v, at->target), at->member, rival);
 
-        if (rival != VAL_NONE && val_member_decoration(v, val_id(v, at->target), at->member, rival))
+        if (other && !val_is_from_group(v, other))
             val_error(v, VAL_DECORATION_CONFLICT, at->inst, "%s is decorated with both %s and %s",
                       val_target_name(v, at), val_decoration_name(at->kind),
                       val_decoration_name(rival));
@@ -333,9 +339,8 @@ void val_annotations(struct val *v)
     for (uint32_t i = 0; i < v->decorations.count; i++) {
         const struct val_decoration *decoration = &v->decorations.at[i];
 
-        if (val_opcode(v, decoration->target) == SpvOpDecorationGroup)
-            continue;
-        check_target(v, decoration);
+        if (val_opcode(v, decoration->target) != SpvOpDecorationGroup)
+            check_target(v, decoration);
         if (decoration->next &&
             val_decorations(v, val_id(v, decoration->target), decoration->member) == decoration)
             check_list(v, decoration, &seen);

@@ -26,9 +26,9 @@ struct measure {
 };
 
 struct request {
-    uint32_t user; /* an instruction that needs the type laid out by these rules, or 0 */
-    uint32_t storage;
-    bool whole; /* the type itself starts the memory */
+    uint32_t user;    /* an instruction that needs the type laid out by these rules, or 0 */
+    uint32_t storage; /* VAL_NONE for the message of OpAbortKHR */
+    bool whole;       /* the type itself starts the memory */
 };
 
 /* The decorations of a member. */
@@ -45,6 +45,7 @@ struct layout {
     struct request *requests[RULES_COUNT]; /* by type place; NULL until the first */
     enum rules rules;
     bool relaxed;             /* vectors need only their scalar alignment */
+    uint32_t handle_bytes;    /* of a bindless image or sampler, or 0 */
     struct measure *measures; /* by type place, under `rules` */
     VEC(struct placement) members;
 };
@@ -75,7 +76,9 @@ static void fault(const struct layout *l, enum val_rule rule, const struct val_t
     val_error(v, rule, type->inst, "%s; %s puts %s in %s, under %s", text_string(&cause),
               val_id(v, request->user) ? val_inst_name(v, request->user)
                                        : val_op_name(v, request->user),
-              val_name(v, type->id), val_storage_name(request->storage), rule_names[l->rules]);
+              val_name(v, type->id),
+              request->storage == VAL_NONE ? "a message" : val_storage_name(request->storage),
+              rule_names[l->rules]);
 }
 
 /* Measures */
@@ -130,6 +133,8 @@ static struct measure measure_element(const struct layout *l, const struct val_t
     if (type->is & (TYPE_SCALAR | TYPE_VECTOR))
         return (struct measure){.size = (uint64_t)bytes * type->count,
                                 .alignment = vector_alignment(l, bytes, type->count)};
+    if (type->is & (TYPE_IMAGE | TYPE_SAMPLER | TYPE_SAMPLED_IMAGE) && l->handle_bytes)
+        return (struct measure){.size = l->handle_bytes, .alignment = l->handle_bytes};
     if (val_marks(l->v, type) & MARK_HOLDS_DESCRIPTOR)
         return measure_descriptor(l, type);
     if (!(type->is & TYPE_MATRIX) || !place)
@@ -272,12 +277,16 @@ static void check_overlaps(const struct layout *l, const struct val_type *type)
 {
     for (uint32_t i = 1; i < l->members.count; i++) {
         const struct placement *before = &l->members.at[i - 1], *place = &l->members.at[i];
+        const struct val_type *part = val_member(l->v, type, before->member);
         uint64_t end = before->offset + before->measure.size;
 
-        if (l->rules != RULES_SCALAR &&
-            val_member(l->v, type, before->member)->is & (TYPE_ARRAYS | TYPE_STRUCT))
+        if (l->rules != RULES_SCALAR && part->is & (TYPE_ARRAYS | TYPE_STRUCT))
             end = round_up(end, before->measure.alignment);
-        if (place->offset < end)
+        if (part->is & TYPE_RUNTIME_ARRAY)
+            fault(l, VAL_LAYOUT_OVERLAP, type,
+                  "member %u lies after the runtime array in member %u", place->member,
+                  before->member);
+        else if (place->offset < end)
             fault(l, VAL_LAYOUT_OVERLAP, type,
                   "member %u starts at %u, but member %u with its padding reaches to %llu",
                   place->member, (uint32_t)place->offset, before->member, (unsigned long long)end);
@@ -352,18 +361,19 @@ static void check_requests(struct layout *l)
 
 /* Requests */
 
-static void request(struct layout *l, const struct val_type *type, uint32_t storage, uint32_t user,
-                    bool uniform_block)
+static void request(struct layout *l, const struct val_type *type, uint32_t storage, uint32_t user)
 {
     const struct val *v = l->v;
     enum rules rules = RULES_BASE;
 
     if (!(type->is & (TYPE_STRUCT | TYPE_ARRAYS)))
         return;
-    if (val_relaxed(v, storage == SpvStorageClassWorkgroup ? RELAX_WORKGROUP_SCALAR_LAYOUT
+    if (storage == VAL_NONE ||
+        val_relaxed(v, storage == SpvStorageClassWorkgroup ? RELAX_WORKGROUP_SCALAR_LAYOUT
                                                            : RELAX_SCALAR_LAYOUT))
         rules = RULES_SCALAR;
-    else if (uniform_block && !val_relaxed(v, RELAX_UNIFORM_STANDARD_LAYOUT))
+    else if (storage == SpvStorageClassUniform && !(val_marks(v, type) & MARK_BUFFER_BLOCK) &&
+             !val_relaxed(v, RELAX_UNIFORM_STANDARD_LAYOUT))
         rules = RULES_EXTENDED;
     if (!l->requests[rules])
         l->requests[rules] = ARENA_ZERO(v->arena, struct request, v->type_count);
@@ -381,16 +391,25 @@ static void request_variable(struct layout *l, uint32_t inst)
     if (marks & MARK_ANY_BLOCK &&
         (storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer ||
          storage == SpvStorageClassPushConstant || storage == SpvStorageClassWorkgroup))
-        request(l, block, storage, inst, storage == SpvStorageClassUniform && marks & MARK_BLOCK);
+        request(l, block, storage, inst);
 }
 
-/* The type that an instruction lays over the memory of an untyped pointer. */
-static void request_untyped(struct layout *l, uint32_t inst)
+/* The type that an instruction lays over memory that no variable gives a type. */
+static void request_instruction(struct layout *l, uint32_t inst)
 {
     const struct val *v = l->v;
-    const struct val_type *type, *pointer;
+    const struct val_type *type, *pointer = val_result_type(v, inst);
 
+    if (pointer->storage == SpvStorageClassPhysicalStorageBuffer ||
+        val_opcode(v, inst) == SpvOpBufferPointerEXT)
+        request(l, val_element(v, pointer), pointer->storage, inst);
     switch (val_opcode(v, inst)) {
+    case SpvOpAbortKHR:
+        request(l, val_type(v, val_word(v, inst, 1)), VAL_NONE, inst);
+        return;
+    case SpvOpSamplerImageAddressingModeNV:
+        l->handle_bytes = val_word(v, inst, 1) / 8;
+        return;
     case SpvOpLoad:
         type = val_result_type(v, inst);
         pointer = val_operand_type(v, inst, 3);
@@ -413,9 +432,7 @@ static void request_untyped(struct layout *l, uint32_t inst)
     if (val_marks(v, val_strip_array(v, type)) & MARK_ANY_BLOCK)
         type = val_strip_array(v, type);
     if (pointer->opcode == SpvOpTypeUntypedPointerKHR)
-        request(l, type, pointer->storage, inst,
-                pointer->storage == SpvStorageClassUniform &&
-                    !(val_marks(v, type) & MARK_BUFFER_BLOCK));
+        request(l, type, pointer->storage, inst);
 }
 
 void val_block_layouts(struct val *v)
@@ -424,22 +441,17 @@ void val_block_layouts(struct val *v)
         .v = v,
         .relaxed = v->env->api_version > 10 || val_relaxed(v, RELAX_BLOCK_LAYOUT),
     };
-    bool untyped = val_has(v, SpvCapabilityUntypedPointersKHR);
-    bool physical = val_has(v, SpvCapabilityPhysicalStorageBufferAddresses);
+    bool beyond_variables = val_has(v, SpvCapabilityUntypedPointersKHR) ||
+                            val_has(v, SpvCapabilityPhysicalStorageBufferAddresses) ||
+                            val_has(v, SpvCapabilityAbortKHR) ||
+                            val_has(v, SpvCapabilityBindlessTextureNV);
 
     if (val_relaxed(v, RELAX_SKIP_LAYOUT))
         return;
     VEC_EACH (inst, &v->variables)
         request_variable(&l, inst);
-    for (uint32_t inst = v->ix->first_code; (untyped || physical) && inst < v->ix->inst_count;
-         inst++) {
-        const struct val_type *type = val_result_type(v, inst);
-
-        if (type->storage == SpvStorageClassPhysicalStorageBuffer)
-            request(&l, val_element(v, type), type->storage, inst, false);
-        if (untyped)
-            request_untyped(&l, inst);
-    }
+    for (uint32_t inst = 1; beyond_variables && inst < v->ix->inst_count; inst++)
+        request_instruction(&l, inst);
     l.measures = ARENA_ZERO(v->arena, struct measure, v->type_count);
     for (l.rules = 0; l.rules < RULES_COUNT; l.rules++)
         if (l.requests[l.rules])

@@ -274,13 +274,15 @@ static void check_primitive_output(struct val *v, const struct primitive_output 
     bool of_member = decoration->member != VAL_NONE;
 
     if (row->mode ? !val_entry_mode(v, entry, row->mode)
-                  : !val_decorated(v, inst, SpvDecorationPerPrimitiveEXT) &&
-                        !val_member_decoration(v, val_id(v, decoration->target), decoration->member,
-                                               SpvDecorationPerPrimitiveEXT))
+                  : !val_member_decoration(v, val_id(v, decoration->target), decoration->member,
+                                           SpvDecorationPerPrimitiveEXT))
         val_error_vuid(v, VAL_BUILT_IN_NEEDS, vuid_of(v, row->value, row->needs_vuid), inst,
                        "in a mesh shader %s needs %s", name_of(row->value),
                        row->mode ? grammar_enumerant_name(KIND_ExecutionMode, row->mode)
                                  : "the decoration PerPrimitiveEXT");
+    if (of_member && !(v->type_marks[v->facts[decoration->target].as_type] & MARK_BLOCK))
+        val_error(v, VAL_BUILT_IN_STRUCT, inst, "%s has built-in members, so it must be a Block",
+                  val_inst_name(v, decoration->target));
     if (limit && type->is & TYPE_ARRAY && type->count && type->count != val_word(v, limit, 3))
         val_error_vuid(
             v, VAL_BUILT_IN_LENGTH,

@@ -104,7 +104,9 @@ static bool is_buffer_or_storage_image(const struct val *v, const struct val_dec
     uint32_t opcode = val_opcode(v, decoration->target);
     const struct val_type *type = val_strip_array(v, val_target_type(v, decoration));
 
-    if (opcode == SpvOpRawAccessChainNV || opcode == SpvOpBufferPointerEXT)
+    if (opcode == SpvOpRawAccessChainNV || opcode == SpvOpBufferPointerEXT ||
+        (opcode == SpvOpUntypedVariableKHR &&
+         (storage == SpvStorageClassStorageBuffer || storage == SpvStorageClassUniform)))
         return true;
     switch (storage) {
     case SpvStorageClassUniform:
@@ -233,10 +235,8 @@ static bool is_imported(const struct val *v, uint32_t inst)
 static void check_linkage(struct val *v, const struct val_decoration *decoration)
 {
     uint32_t target = decoration->target;
-    uint32_t initializer = val_opcode(v, target) == SpvOpVariable ? 4 : 5;
 
-    if (val_is_variable(v, target) && val_word_count(v, target) > initializer &&
-        is_imported(v, target))
+    if (val_is_variable(v, target) && val_initializer(v, target) && is_imported(v, target))
         val_error(v, VAL_LINKAGE_IMPORT, target, "%s is imported, so it cannot have an initializer",
                   val_inst_name(v, target));
 }
@@ -326,7 +326,7 @@ void val_decoration_rules(struct val *v)
         if (val_is_faulty(v, decoration->inst) ||
             val_opcode(v, decoration->target) == SpvOpDecorationGroup)
             continue;
-        if (decoration->member == VAL_NONE)
+        if (decoration->member == VAL_NONE && !val_is_from_group(v, decoration))
             check_storage(v, decoration);
         check_decoration(v, decoration);
     }

@@ -17,8 +17,8 @@ static const struct {
 /* What the list of one entry point has shown so far. Variables are instruction numbers. */
 struct listing {
     const struct val_entry *entry;
-    uint32_t *listed_by; /* by instruction number: the last OpEntryPoint that lists it */
-    u32vec inputs_and_outputs;
+    uint32_t *listed_by, *reached_by; /* by instruction number: the last OpEntryPoint that did */
+    u32vec inputs_and_outputs, pending;
     uint32_t singles[COUNT_OF(single_storage)];
     uint32_t built_in_blocks[2]; /* an input and an output */
     uint32_t shared_block, shared_other, shared_unaliased, shared_block_count;
@@ -98,14 +98,17 @@ static void check_interpolation(struct val *v, uint32_t inst, uint32_t model, bo
                        val_inst_name(v, inst));
 }
 
-static void check_mesh_interface(struct val *v, uint32_t inst, uint32_t model, bool input)
+static void check_mesh_interface(struct val *v, uint32_t inst, uint32_t model, uint32_t storage)
 {
-    if (model == (input ? MODEL_MESH_EXT : MODEL_FRAGMENT) &&
+    bool output = storage == SpvStorageClassOutput;
+
+    if ((model == MODEL_MESH_EXT ? !output
+                                 : model == MODEL_FRAGMENT && storage != SpvStorageClassInput) &&
         val_decorated(v, inst, SpvDecorationPerPrimitiveEXT))
         val_error(v, VAL_MESH_INTERFACE, inst,
                   "PerPrimitiveEXT is for mesh outputs and fragment inputs, and %s is neither",
                   val_inst_name(v, inst));
-    if (model == MODEL_MESH_EXT && !input && !(val_variable_type(v, inst)->is & TYPE_ARRAY) &&
+    if (model == MODEL_MESH_EXT && output && !(val_variable_type(v, inst)->is & TYPE_ARRAY) &&
         !val_decorated(v, inst, SpvDecorationBuiltIn))
         val_error(v, VAL_MESH_INTERFACE, inst, "the mesh output %s must be an array",
                   val_inst_name(v, inst));
@@ -135,8 +138,7 @@ static void check_input_or_output(struct val *v, struct listing *list, uint32_t 
                        inst, "the members of %s have an Offset, which is %s",
                        val_inst_name(v, inst),
                        input ? "not for inputs" : "only for transform feedback");
-    if (val_has(v, SpvCapabilityMeshShadingEXT))
-        check_mesh_interface(v, inst, model, input);
+
     if (!v->vulkan)
         return;
     check_interpolation(v, inst, model, input);
@@ -172,10 +174,18 @@ static void check_shared_blocks(struct val *v, const struct listing *list)
                   val_inst_name(v, list->shared_unaliased));
 }
 
+/* Whether there may be several push constant variables, and this is one. */
+static bool has_banks(const struct val *v, uint32_t storage)
+{
+    return storage == SpvStorageClassPushConstant && val_has(v, SpvCapabilityPushConstantBanksNV);
+}
+
 static void check_listed(struct val *v, struct listing *list, uint32_t inst)
 {
     uint32_t storage = val_storage_of(v, inst), entry = list->entry->inst;
 
+    if (val_has(v, SpvCapabilityMeshShadingEXT))
+        check_mesh_interface(v, inst, list->entry->model, storage);
     if (val_is_input_or_output(storage)) {
         check_input_or_output(v, list, inst, storage == SpvStorageClassInput);
         return;
@@ -187,7 +197,8 @@ static void check_listed(struct val *v, struct listing *list, uint32_t inst)
     if (storage == SpvStorageClassWorkgroup)
         note_shared(v, list, inst);
     for (size_t i = 0; i < COUNT_OF(single_storage); i++) {
-        if (single_storage[i].storage != storage || (single_storage[i].vulkan_only && !v->vulkan))
+        if (single_storage[i].storage != storage || (single_storage[i].vulkan_only && !v->vulkan) ||
+            has_banks(v, storage))
             continue;
         if (list->singles[i])
             val_error_vuid(v, VAL_INTERFACE_SINGLE, single_storage[i].vuid, entry,
@@ -219,7 +230,33 @@ static void check_list(struct val *v, struct listing *list)
         check_shared_blocks(v, list);
 }
 
-static void check_used(struct val *v, const struct listing *list)
+/* Checks a variable that the entry point uses, and those that its initializer leads to. */
+static void check_reached(struct val *v, struct listing *list, uint32_t variable)
+{
+    const struct val_entry *entry = list->entry;
+
+    u32vec_push(v->arena, &list->pending, variable);
+    while (list->pending.count) {
+        uint32_t inst = VEC_POP(&list->pending);
+
+        if (list->reached_by[inst] == entry->inst)
+            continue;
+        list->reached_by[inst] = entry->inst;
+        if (val_is_variable(v, inst) && list->listed_by[inst] != entry->inst &&
+            (v->minor >= 4 || val_is_input_or_output(val_storage_of(v, inst))))
+            val_error(v, VAL_INTERFACE_MISSING, entry->inst, "%s uses %s, but does not list it",
+                      val_name(v, entry->id), val_inst_name(v, inst));
+        for (uint32_t word = 3; word < val_word_count(v, inst); word++) {
+            uint32_t def = val_def(v, val_word(v, inst, word));
+
+            if (kind_is_id(index_kinds(v->ix, inst)[word]) && def < inst &&
+                val_result_type(v, def)->contains & TYPE_POINTER)
+                u32vec_push(v->arena, &list->pending, def);
+        }
+    }
+}
+
+static void check_used(struct val *v, struct listing *list)
 {
     const struct val_entry *entry = list->entry;
     uint32_t pushed = 0;
@@ -227,11 +264,9 @@ static void check_used(struct val *v, const struct listing *list)
     for (uint32_t i = 0; i < entry->globals.count; i++) {
         uint32_t inst = entry->globals.at[i].variable, storage = val_storage_of(v, inst);
 
-        if (list->listed_by[inst] != entry->inst &&
-            (v->minor >= 4 || val_is_input_or_output(storage)))
-            val_error(v, VAL_INTERFACE_MISSING, entry->inst, "%s uses %s, but does not list it",
-                      val_name(v, entry->id), val_inst_name(v, inst));
-        if (!v->vulkan || v->minor >= 4 || storage != SpvStorageClassPushConstant)
+        check_reached(v, list, inst);
+        if (!v->vulkan || v->minor >= 4 || storage != SpvStorageClassPushConstant ||
+            has_banks(v, storage))
             continue;
         if (pushed)
             val_error_vuid(v, VAL_INTERFACE_SINGLE, "StandaloneSpirv-OpEntryPoint-06674",
@@ -259,7 +294,8 @@ static void check_model(struct val *v, const struct val_entry *entry, uint32_t m
 
 void val_entry_points(struct val *v)
 {
-    struct listing list = {.listed_by = ARENA_ZERO(v->arena, uint32_t, v->ix->first_code)};
+    struct listing list = {.listed_by = ARENA_ZERO(v->arena, uint32_t, v->ix->first_code),
+                           .reached_by = ARENA_ZERO(v->arena, uint32_t, v->ix->first_code)};
     struct val_slots *slots = v->vulkan ? val_slots_create(v) : NULL;
     struct map names = {0};
     uint32_t models = 0;
@@ -285,6 +321,8 @@ void val_entry_points(struct val *v)
         list.inputs_and_outputs.count = 0;
         list = (struct listing){.entry = entry,
                                 .listed_by = list.listed_by,
+                                .reached_by = list.reached_by,
+                                .pending = list.pending,
                                 .inputs_and_outputs = list.inputs_and_outputs};
         check_list(v, &list);
         check_used(v, &list);

@@ -180,36 +180,67 @@ static const struct storage_models {
 };
 /* clang-format on */
 
-static void check_use(struct val *v, struct val_use use, uint32_t models)
+/* The row that keeps some of these models from a storage class, or NULL. */
+static const struct storage_models *restriction(const struct val *v, uint32_t storage,
+                                                uint32_t models)
 {
-    uint32_t storage = val_storage_of(v, use.variable);
-
     for (size_t i = 0; i < COUNT_OF(storage_models); i++) {
         const struct storage_models *row = &storage_models[i];
 
-        if (row->storage == storage && models & ~row->models && (v->vulkan || !row->vulkan_only))
-            val_error_vuid(v, VAL_STORAGE_CLASS_MODEL, row->vuid, use.user,
-                           "%s is in %s, which a %s entry point cannot use",
-                           val_inst_name(v, use.variable), val_storage_name(storage),
-                           val_model_names(v, models & ~row->models));
+        if (row->storage == storage)
+            return models & ~row->models && (v->vulkan || !row->vulkan_only) ? row : NULL;
+    }
+    return NULL;
+}
+
+static void check_pointer_use(struct val *v, uint32_t pointer, uint32_t user)
+{
+    uint32_t storage = val_storage_of(v, pointer), models = val_models_at(v, user);
+    const struct storage_models *row = restriction(v, storage, models);
+
+    if (row)
+        val_error_vuid(v, VAL_STORAGE_CLASS_MODEL, row->vuid, user,
+                       "%s points into %s, which a %s entry point cannot use",
+                       val_inst_name(v, pointer), val_storage_name(storage),
+                       val_model_names(v, models & ~row->models));
+}
+
+static void check_code(struct val *v)
+{
+    for (uint32_t place = 0; place < v->ix->functions.count; place++)
+        for (uint32_t i = 0; i < v->functions[place].globals.count; i++)
+            check_pointer_use(v, v->functions[place].globals.at[i].variable,
+                              v->functions[place].globals.at[i].user);
+    for (uint32_t inst = v->ix->first_code; inst < v->ix->inst_count; inst++) {
+        if (val_result_type(v, inst)->is & TYPE_POINTER && !val_is_faulty(v, inst))
+            check_pointer_use(v, inst, inst);
+        if (val_opcode(v, inst) == SpvOpLoad && val_models_at(v, inst) & MODEL_MESH_EXT &&
+            val_operand_type(v, inst, 3)->storage == SpvStorageClassOutput)
+            val_error(v, VAL_MESH_OUTPUT_READ, inst, "a mesh shader cannot read its outputs");
     }
 }
 
 void val_environment(struct val *v)
 {
-    uint32_t inst = 1;
+    uint32_t inst = 1, models = 0;
 
     for (; val_opcode(v, inst) != SpvOpMemoryModel; inst++)
         if (val_opcode(v, inst) == SpvOpCapability)
             check_capability(v, inst);
     check_models(v, inst);
-    for (uint32_t place = 1; v->vulkan && place < v->type_count; place++)
-        if (v->types[place].is & TYPE_POINTER)
-            check_vulkan_pointer(v, &v->types[place]);
-    for (uint32_t place = 0; place < v->ix->functions.count; place++) {
-        const struct val_function *function = &v->functions[place];
+    for (uint32_t e = 0; e < v->entries.count; e++)
+        models |= v->entries.at[e].model;
 
-        for (uint32_t i = 0; i < function->globals.count; i++)
-            check_use(v, function->globals.at[i], function->models);
+    /* Most modules declare no storage class that any of their entry points is kept from. */
+    bool code_too = models & MODEL_MESH_EXT;
+
+    for (uint32_t place = 1; place < v->type_count; place++) {
+        if (!(v->types[place].is & TYPE_POINTER))
+            continue;
+        code_too |= restriction(v, v->types[place].storage, models) != NULL;
+        if (v->vulkan)
+            check_vulkan_pointer(v, &v->types[place]);
     }
+    if (code_too)
+        check_code(v);
 }

@@ -51,12 +51,13 @@ static uint32_t marks_of_whole(const struct val_type *type, uint32_t kind)
     if (type->is & TYPE_ARRAYS &&
         (kind == SpvDecorationArrayStride || kind == SpvDecorationArrayStrideIdEXT))
         return MARK_HOLDS_LAYOUT;
-    return 0;
+    return type->is && kind == SpvDecorationOffset ? MARK_HOLDS_LAYOUT : 0;
 }
 
 static bool is_descriptor(const struct val_type *type)
 {
-    return type->is & (TYPE_IMAGE | TYPE_SAMPLER | TYPE_ACCELERATION | TYPE_TENSOR) ||
+    return type->is &
+               (TYPE_IMAGE | TYPE_SAMPLER | TYPE_SAMPLED_IMAGE | TYPE_ACCELERATION | TYPE_TENSOR) ||
            type->opcode == SpvOpTypeBufferEXT;
 }
 

@@ -64,6 +64,18 @@ static inline const struct val_decoration *val_decorated(const struct val *v, ui
     return decoration;
 }
 
+/* Whether a target got this decoration from a group. */
+static inline bool val_is_from_group(const struct val *v, const struct val_decoration *decoration)
+{
+    return val_def(v, val_word(v, decoration->inst, 1)) != decoration->target;
+}
+
+/* The id of a variable's initializer, or 0. */
+static inline uint32_t val_initializer(const struct val *v, uint32_t inst)
+{
+    return val_word(v, inst, val_opcode(v, inst) == SpvOpVariable ? 4 : 5);
+}
+
 static inline const char *val_inst_name(struct val *v, uint32_t inst)
 {
     return val_name(v, val_id(v, inst));

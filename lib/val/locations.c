@@ -11,7 +11,7 @@ enum { MAX_LOCATIONS = 4096 };
 enum space { INPUTS, OUTPUTS, PATCH_INPUTS, PATCH_OUTPUTS, SECOND_OUTPUTS, SPACE_COUNT };
 
 struct val_slots {
-    uint32_t *sizes;  /* by type place: its locations, up to MAX_LOCATIONS; 0 if it can have none */
+    uint32_t *sizes;  /* by type place: its locations, up to MAX_LOCATIONS */
     uint32_t cleared; /* the rows of `taken` that this entry point has */
     uint8_t taken[MAX_LOCATIONS][SPACE_COUNT]; /* a bit for each component */
 };
@@ -30,13 +30,8 @@ static uint64_t locations_of(const struct val *v, const uint32_t *sizes,
         return component_count(type) > 4 ? 2 : 1;
     if (type->is & (TYPE_MATRIX | TYPE_ARRAY))
         return (uint64_t)sizes[val_type_place(v, val_element(v, type))] * max_u32(type->count, 1);
-    for (uint32_t member = 0; type->is & TYPE_STRUCT && member < type->count; member++) {
-        uint32_t size = sizes[val_type_place(v, val_member(v, type, member))];
-
-        if (!size)
-            return 0;
-        total += size;
-    }
+    for (uint32_t member = 0; type->is & TYPE_STRUCT && member < type->count; member++)
+        total += sizes[val_type_place(v, val_member(v, type, member))];
     return total;
 }
 
@@ -79,7 +74,7 @@ static bool take(struct val *v, struct val_slots *slots, struct claim claim)
     uint32_t size = slots->sizes[val_type_place(v, claim.type)];
     bool input = claim.space == INPUTS || claim.space == PATCH_INPUTS;
 
-    if (!size && (!(claim.type->is & TYPE_STRUCT) || claim.type->count))
+    if (claim.type->contains & ~(uint32_t)(TYPE_NUMBERS | TYPE_MATRIX | TYPE_ARRAY | TYPE_STRUCT))
         return val_error(v, VAL_INTERFACE_TYPE, claim.variable,
                          "%s cannot be given a location, since it is not made of numbers",
                          val_name(v, claim.type->id));

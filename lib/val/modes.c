@@ -388,7 +388,8 @@ void val_modes(struct val *v)
         const struct val_decoration *decoration = &v->decorations.at[i];
 
         if (decoration->kind == SpvDecorationBuiltIn &&
-            decoration->value == SpvBuiltInWorkgroupSize && !val_is_variable(v, decoration->target))
+            decoration->value == SpvBuiltInWorkgroupSize &&
+            val_is_constant(v, val_id(v, decoration->target)))
             modes.workgroup = decoration->target;
     }
     for (uint32_t e = 0; e < v->entries.count; e++)
@@ -398,6 +399,8 @@ void val_modes(struct val *v)
     for (uint32_t e = 0; e < v->entries.count; e++)
         if (v->entries.at[e].functions.count)
             check_entry(v, &modes, &v->entries.at[e]);
+    if (!v->entries.count)
+        check_workgroup_size(v, &(struct val_entry){0}, modes.workgroup);
     if (val_has(v, SpvCapabilityFloatControls2))
         check_older_float_controls(v);
 }

@@ -33,7 +33,7 @@ static void check_type(struct val *v, const struct val_type *type)
 
 static void check_initializer(struct val *v, uint32_t inst, uint32_t storage)
 {
-    uint32_t initializer = val_word(v, inst, val_opcode(v, inst) == SpvOpVariable ? 4 : 5);
+    uint32_t initializer = val_initializer(v, inst);
 
     if (!initializer || storage == SpvStorageClassOutput || storage == SpvStorageClassPrivate ||
         storage == SpvStorageClassFunction)
@@ -143,7 +143,7 @@ static void check_vulkan_variable(struct val *v, uint32_t inst, uint32_t storage
                        val_storage_name(storage));
     }
     if (storage == SpvStorageClassUniformConstant) {
-        bound = true;
+        bound = val_opcode(v, inst) == SpvOpVariable || !is_heap(v, inst);
         if (!(val_strip_array(v, type)->is &
               (TYPE_IMAGE | TYPE_SAMPLER | TYPE_SAMPLED_IMAGE | TYPE_ACCELERATION | TYPE_TENSOR)))
             val_error_vuid(v, VAL_RESOURCE_TYPE, "StandaloneSpirv-UniformConstant-04655", inst,
@@ -154,6 +154,10 @@ static void check_vulkan_variable(struct val *v, uint32_t inst, uint32_t storage
                storage == SpvStorageClassPushConstant) {
         bound = storage != SpvStorageClassPushConstant;
         check_block(v, inst, storage, type);
+        if (type->traits & HAS_ID_VECTOR)
+            val_error_vuid(v, VAL_RESOURCE_TYPE, "StandaloneSpirv-Function-12294", inst,
+                           "%s holds a vector whose length is an id, which has no layout in %s",
+                           val_name(v, type->id), val_storage_name(storage));
     }
     if (bound && !val_relaxed(v, RELAX_BEFORE_LEGALIZATION))
         check_binding(v, inst, "StandaloneSpirv-UniformConstant-06677");
@@ -216,7 +220,7 @@ static bool has_implicit_layout(const struct val *v, uint32_t storage, const str
     case SpvStorageClassWorkgroup:
         return !(val_marks(v, type) & MARK_BLOCK);
     case SpvStorageClassUniformConstant:
-        return !val_has(v, SpvCapabilityDescriptorHeapEXT);
+        return true;
     default:
         return false;
     }

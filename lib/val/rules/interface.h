@@ -62,6 +62,7 @@ RULE(INTERFACE_SINGLE, "interface-single", "", "An entry point has at most one v
 RULE(INTERFACE_TYPE, "interface-type", "", "In Vulkan, inputs and outputs are made of ordinary numbers.")
 RULE(INTERFACE_OFFSET, "interface-offset", "", "The members of an input have no Offset, and those of an output only for transform feedback.")
 RULE(MESH_INTERFACE, "mesh-interface", "", "A MeshEXT output is an array, and PerPrimitiveEXT is on mesh outputs and fragment inputs.")
+RULE(MESH_OUTPUT_READ, "mesh-output-read", "StandaloneSpirv-MeshEXT-07107", "A MeshEXT shader loads nothing from its outputs.")
 RULE(INTERPOLATION, "interpolation", "", "In Vulkan, interpolation is asked for only between stages, and integer and double fragment inputs are Flat.")
 RULE(PER_VERTEX_ARRAY, "per-vertex-array", "StandaloneSpirv-Input-06778", "In Vulkan, a PerVertexKHR variable is an array.")
 RULE(COMPONENT, "component", "", "In Vulkan, a Component is on a scalar or vector, or arrays of them, which then fits its location.")

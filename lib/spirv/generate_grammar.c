@@ -281,8 +281,11 @@ static json_t *by_value(const json_t *entries, const char *value_key)
         char key[24];
 
         snprintf(key, sizeof key, "%010lu", value_of(entry, value_key));
-        if (!json_object_get(unique, key))
+        json_t *first = json_object_get(unique, key), *name = json_object_get(entry, "opname");
+        if (!first)
             json_object_set(unique, key, entry);
+        else if (name && json_array_append(json_object_get(first, "aliases"), name) != 0)
+            json_object_set_new(first, "aliases", json_pack("[O]", name));
     }
     return unique;
 }

@@ -129,8 +129,10 @@ static const char *print_graph(struct arena *arena, const struct graph *g)
 
 int main(int argc, char **argv)
 {
-    if (!peer_is_linked())
+    if (!peer_is_linked()) {
+        printf("skipped: needs SPIRV-Tools, as the judge\n");
         return EXIT_SKIPPED;
+    }
     unsigned long edit_count = argc > 1 ? strtoul(argv[1], NULL, 10) : 6000;
     struct random random = {argc > 2 ? strtoul(argv[2], NULL, 10) : 1};
     spvmill_context *ctx = must_create_context();

@@ -12,7 +12,7 @@ const uint32_t fold_rule_set_count = COUNT_OF(fold_rule_sets);
 enum { STEP_EVALUATE, STEP_ORDER_OPERANDS, STEP_COUNT };
 
 /* Core and GLSL.std.450 opcodes have a slot each. Those of extensions share the last. */
-enum { CORE_SLOTS = 512, SHARED_SLOT = CORE_SLOTS + GLSLstd450Count };
+enum { CORE_PLACES = 512, SHARED_PLACE = CORE_PLACES + GLSLstd450Count };
 
 struct link {
     const struct fold_table *table;
@@ -21,40 +21,60 @@ struct link {
     uint16_t next;       /* for the same slot */
 };
 
-struct folder {
-    struct float_controls controls;
-    uint16_t first[SHARED_SLOT + 1], last[SHARED_SLOT + 1]; /* in `links`, from 1 */
-    VEC(struct link) links;
-    u32vec hits;
-    bool is_late;
+struct slot {
+    /* Each of its rules needs one of these shapes. They are found on first use. */
+    uint64_t triggers, late_triggers;
+    uint16_t first, last; /* in `links`, from 1 */
 };
 
-static uint32_t slot_of(uint32_t op)
+struct folder {
+    struct float_controls controls;
+    bool is_late;
+    uint8_t slots_by_opcode[SHARED_PLACE + 1]; /* slot 0 has no rules */
+    uint32_t slot_count;
+    struct slot slots[UINT8_MAX + 1];
+    VEC(struct link) links;
+    u32vec hits;
+};
+
+static uint32_t place_of(uint32_t op)
 {
-    return op < CORE_SLOTS      ? op
-           : op < IR_FIRST_GLSL ? SHARED_SLOT
-                                : op - IR_FIRST_GLSL + CORE_SLOTS;
+    return op < CORE_PLACES     ? op
+           : op < IR_FIRST_GLSL ? SHARED_PLACE
+                                : op - IR_FIRST_GLSL + CORE_PLACES;
 }
 
-static void add_set(struct ir *ir, const struct fold_rule_set *set, bool is_enabled)
+static void add_link(struct ir *ir, struct link link)
 {
     struct folder *folder = ir->folder;
+    uint8_t *number = &folder->slots_by_opcode[place_of(link.op)];
+
+    if (!*number) {
+        assert(folder->slot_count < COUNT_OF(folder->slots));
+        *number = (uint8_t)folder->slot_count++;
+    }
+    struct slot *slot = &folder->slots[*number];
+
+    *(slot->last ? &folder->links.at[slot->last].next : &slot->first) =
+        (uint16_t)folder->links.count;
+    slot->last = (uint16_t)folder->links.count;
+    slot->triggers = 0;
+    VEC_PUSH(ir->arena, &folder->links, link);
+}
+
+static void add_set(struct ir *ir, const struct fold_rule_set *set)
+{
+    u32vec *hits = &ir->folder->hits;
+    uint32_t count = 0;
 
     for (const struct fold_table *table = set->tables; table < set->tables + set->count; table++) {
-        for (const uint16_t *op = table->opcodes; is_enabled && *op; op++) {
-            uint32_t slot = slot_of(*op);
-            uint16_t number = (uint16_t)folder->links.count;
-
-            VEC_PUSH(ir->arena, &folder->links,
-                     (struct link){table, *op, (uint16_t)folder->hits.count, 0});
-            *(folder->last[slot] ? &folder->links.at[folder->last[slot]].next
-                                 : &folder->first[slot]) = number;
-            folder->last[slot] = number;
-        }
-        VEC_RESERVE(ir->arena, &folder->hits, table->count);
-        memset(folder->hits.at + folder->hits.count, 0, table->count * sizeof *folder->hits.at);
-        folder->hits.count += table->count;
+        for (const uint16_t *op = table->opcodes; *op; op++)
+            add_link(ir, (struct link){table, *op, (uint16_t)(hits->count + count), 0});
+        count += table->count;
     }
+    VEC_RESERVE(ir->arena, hits, count);
+    memset(hits->at + hits->count, 0, count * sizeof *hits->at);
+    hits->count += count;
 }
 
 static struct folder *make_folder(struct ir *ir)
@@ -62,14 +82,15 @@ static struct folder *make_folder(struct ir *ir)
     enum { USUAL_LINKS = 512, USUAL_RULES = 768 };
     struct folder *folder = ir->folder = ARENA_ZERO(ir->arena, struct folder, 1);
 
+    folder->slot_count = 1;
     folder->controls = float_controls_read(ir);
     VEC_RESERVE(ir->arena, &folder->links, USUAL_LINKS);
     VEC_RESERVE(ir->arena, &folder->hits, USUAL_RULES);
     folder->links.count = 1;
     u32vec_append(ir->arena, &folder->hits, (uint32_t[STEP_COUNT]){0}, STEP_COUNT);
     for (uint32_t i = 0; i < fold_rule_set_count; i++)
-        add_set(ir, fold_rule_sets[i],
-                fold_rule_sets[i] != &fast_math_rules || ir->settings & SETTING_FAST_MATH);
+        if (fold_rule_sets[i] != &fast_math_rules || ir->settings & SETTING_FAST_MATH)
+            add_set(ir, fold_rule_sets[i]);
     return folder;
 }
 
@@ -96,25 +117,34 @@ void fold_set_late(struct ir *ir, bool is_late)
 void fold_add_rules(struct ir *ir, const struct fold_rule_set *set)
 {
     folder_of(ir);
-    add_set(ir, set, true);
+    add_set(ir, set);
 }
 
-static inline uint64_t shape_of_operands(const struct ir *ir, uint32_t value)
+static void find_triggers(const struct folder *folder, struct slot *slot)
 {
-    const uint32_t *args = ir_args(ir, value);
-    uint64_t shape = 0;
+    /* A bit that no shape has, so that it is not asked again. */
+    slot->triggers = SHAPE_BIT(16);
+    for (uint32_t at = slot->first; at; at = folder->links.at[at].next) {
+        const struct fold_table *table = folder->links.at[at].table;
 
-    for (uint32_t i = 0, count = ir_count(ir, value); i < count && ir_is_value(args[i]); i++) {
-        uint32_t op = ir_op(ir, args[i]);
+        for (const struct fold_rule *rule = table->rules; rule < table->rules + table->count;
+             rule++) {
+            uint64_t rarest = rule->needs | SHAPE_ANY;
 
-        if (is_constant(ir, args[i]))
-            shape |= SHAPE_CONSTANT | (constant_is_zero(ir, args[i]) ? SHAPE_ZERO : 0);
-        else
-            shape |= SHAPE_VARIABLE | SHAPE_OF_OPCODE(as_less(op));
-        shape |= (op == ir_op(ir, value) ? SHAPE_SELF : 0) |
-                 (i && args[i] == args[i - 1] ? SHAPE_TWINS : 0);
+            while (rarest & (rarest - 1))
+                rarest &= rarest - 1;
+            *(rule->flags & LATE ? &slot->late_triggers : &slot->triggers) |= rarest;
+        }
     }
-    return shape;
+}
+
+static inline const struct slot *slot_for(struct folder *folder, uint32_t op)
+{
+    struct slot *slot = &folder->slots[folder->slots_by_opcode[place_of(op)]];
+
+    if (!slot->triggers)
+        find_triggers(folder, slot);
+    return slot;
 }
 
 /* A constant goes to the right. Other comparisons become "less", so that equal ones look it. */
@@ -124,15 +154,11 @@ static bool order_operands(struct ir *ir, uint32_t value)
     uint32_t a = ir_arg(ir, value, 0);
     uint32_t b = ir_arg(ir, value, 1);
 
-    if (is_constant(ir, b) || (!is_greater(op) && !is_constant(ir, a)))
+    if (!ir_is_value(a) || !ir_is_value(b) || is_constant(ir, b) ||
+        (!is_greater(op) && !is_constant(ir, a)) ||
+        (mirrored(op) == op && !(ir_grammar(op)->traits & OP_COMMUTATIVE)))
         return false;
-    if (is_greater(op))
-        op = as_less(op);
-    else if (is_greater(op - mirror_distance(op)))
-        op -= mirror_distance(op);
-    else if (!(ir_grammar(op)->traits & OP_COMMUTATIVE))
-        return false;
-    ir_rewrite(ir, value, op, IR_ARGS(b, a));
+    ir_rewrite(ir, value, mirrored(op), IR_ARGS(b, a));
     return true;
 }
 
@@ -144,19 +170,40 @@ static bool has_own_semantics(const struct ir *ir, uint32_t value)
             decor_find(ir, value, NO_MEMBER, SpvDecorationSaturatedConversion));
 }
 
-static uint32_t try_pattern(struct ir *ir, const struct fold_rule *rule, uint32_t value)
+/* Whether a rule that needs known bits has any to go by. */
+static bool has_known_bits(const struct ir *ir, struct match *match, uint32_t value)
 {
-    struct match match;
+    uint32_t operand =
+        ir_arg(ir, value, is_constant(ir, ir_arg(ir, value, 0)) && ir_count(ir, value) > 1);
 
-    if (!match_pattern(ir, rule->pattern, value, &match))
+    return match_known_bits(ir, match, operand).max !=
+           low_bits(type_width(ir, ir_type(ir, operand)));
+}
+
+static uint32_t try_pattern(struct ir *ir, const struct fold_rule *rule, uint32_t value,
+                            struct match *match)
+{
+    if (!match_pattern(ir, rule->pattern, value, match))
         return 0;
     if (rule->flags & LOSES_ANY &&
-        (match.origin.any & DECOR_NO_CONTRACTION || rule->flags & forbidden_losses(ir, value)))
+        (match->origin.any & DECOR_NO_CONTRACTION || rule->flags & forbidden_losses(ir, value)))
         return 0;
     /* FPFastMathMode suits only some opcodes. */
-    if (match.origin.any & DECOR_FLOAT_MODE && NODE_KIND_OF(rule->result[0]) == NODE_OP)
+    if (match->origin.any & DECOR_FLOAT_MODE && NODE_KIND_OF(rule->result[0]) == NODE_OP)
         return 0;
-    return apply_match(ir, rule, &match);
+    if (rule->condition && !condition_holds(ir, rule->condition, match))
+        return 0;
+    return apply_match(ir, rule, match);
+}
+
+static uint64_t deeper_shape(const struct ir *ir, uint32_t value)
+{
+    uint64_t shape = SHAPE_ANY;
+
+    for (uint32_t i = 0; i < ir_count(ir, value); i++)
+        if (shape_of_value(ir, ir_arg(ir, value, i)) & SHAPE_COMPUTED)
+            shape |= shape_of_operands(ir, ir_arg(ir, value, i));
+    return shape;
 }
 
 static uint32_t count_hit(struct folder *folder, uint32_t rule, uint32_t result)
@@ -165,40 +212,58 @@ static uint32_t count_hit(struct folder *folder, uint32_t rule, uint32_t result)
     return result;
 }
 
-static uint32_t apply_first_rule(struct ir *ir, struct folder *folder, uint32_t value)
+static uint32_t try_tables(struct ir *ir, uint32_t value, uint64_t shape, bool only_late)
+{
+    struct folder *folder = ir->folder;
+    uint32_t op = as_less(ir_op(ir, value));
+    uint32_t skipped = (ir->for_size ? NOT_FOR_SIZE : 0) | (folder->is_late ? 0 : LATE);
+    uint64_t deeper = 0;
+    struct match match;
+
+    match.known_value = 0;
+    for (uint32_t at = slot_for(folder, op)->first; at; at = folder->links.at[at].next) {
+        const struct link link = folder->links.at[at];
+        const struct fold_rule *end = link.table->rules + (link.op == op ? link.table->count : 0);
+
+        for (const struct fold_rule *rule = link.table->rules; rule < end; rule++) {
+            if (rule->needs & ~shape || rule->flags & skipped ||
+                (only_late && !(rule->flags & LATE)))
+                continue;
+            if (rule->deeper_needs && !deeper)
+                deeper = deeper_shape(ir, value);
+            if (rule->deeper_needs & ~deeper)
+                continue;
+            if (rule->flags & BY_KNOWN_BITS && !match.known_value &&
+                !has_known_bits(ir, &match, value)) {
+                skipped |= BY_KNOWN_BITS;
+                continue;
+            }
+            uint32_t result =
+                rule->function ? rule->function(ir, value) : try_pattern(ir, rule, value, &match);
+
+            if (result)
+                return count_hit(folder, link.first_rule + (uint32_t)(rule - link.table->rules),
+                                 result);
+        }
+    }
+    return 0;
+}
+
+static uint32_t apply_first_rule(struct ir *ir, uint32_t value, uint64_t shape, bool only_late)
 {
     const struct ir_inst inst = *ir_at(ir, value);
-    uint32_t op = as_less(inst.op);
-    uint64_t shape = shape_of_operands(ir, value);
-    uint32_t skipped = (ir->for_size ? NOT_FOR_SIZE : 0) | (folder->is_late ? 0 : LATE);
     uint32_t result;
 
     if (inst.decor && has_own_semantics(ir, value))
         return 0;
-    if (!(shape & SHAPE_VARIABLE) && shape && inst.type &&
+    if (!(shape & SHAPE_VARIABLE) && inst.count && inst.type &&
         (result = fold_constants(ir, inst.op, inst.type, inst.count, ir_args(ir, value))))
-        return count_hit(folder, STEP_EVALUATE, result);
+        return count_hit(ir->folder, STEP_EVALUATE, result);
     if (inst.decor && decor_has(ir, value, DECOR_OTHER))
         return 0;
-    if (inst.count == 2 && (shape & SHAPE_CONSTANT || op != inst.op) &&
-        ir_is_value(ir_arg(ir, value, 0)) && ir_is_value(ir_arg(ir, value, 1)) &&
-        order_operands(ir, value))
-        return count_hit(folder, STEP_ORDER_OPERANDS, value);
-
-    for (uint32_t at = folder->first[slot_of(op)]; at; at = folder->links.at[at].next) {
-        struct link link = folder->links.at[at];
-        const struct fold_rule *rules = link.table->rules;
-
-        for (uint32_t i = 0, count = link.op == op ? link.table->count : 0; i < count; i++) {
-            if (rules[i].needs & ~shape || rules[i].flags & skipped)
-                continue;
-            result = rules[i].function ? rules[i].function(ir, value)
-                                       : try_pattern(ir, &rules[i], value);
-            if (result)
-                return count_hit(folder, link.first_rule + i, result);
-        }
-    }
-    return 0;
+    if (inst.count == 2 && order_operands(ir, value))
+        return count_hit(ir->folder, STEP_ORDER_OPERANDS, value);
+    return try_tables(ir, value, shape, only_late);
 }
 
 /* An instruction that has lost its last use stays until it is swept, but its own operands should
@@ -240,15 +305,15 @@ static void add_uses(struct ir *ir, uint32_t count, const uint32_t *operands, ui
             ir->uses[operands[i]] += amount;
 }
 
-uint32_t fold(struct ir *ir, uint32_t value)
+static uint32_t fold_and_count(struct ir *ir, uint32_t value, uint64_t shape, bool only_late)
 {
     uint32_t operands[MAX_OPERANDS] = {0};
     uint32_t count = min_u32(ir_count(ir, value), MAX_OPERANDS);
-    const uint32_t *args = ir_args(ir, value);
+    const uint32_t *args = ir->pool.at + ir_at(ir, value)->args;
 
     for (uint32_t i = 0; i < count; i++)
         operands[i] = args[i];
-    uint32_t result = apply_first_rule(ir, folder_of(ir), value);
+    uint32_t result = apply_first_rule(ir, value, shape, only_late);
 
     if (!result || !ir->counts_uses)
         return result;
@@ -261,6 +326,27 @@ uint32_t fold(struct ir *ir, uint32_t value)
     add_uses(ir, lost, operands, 1);
     ir->uses[result]--;
     return result;
+}
+
+uint32_t fold(struct ir *ir, uint32_t value)
+{
+    struct folder *folder = folder_of(ir);
+    uint32_t op = ir_op(ir, value);
+    uint64_t shape = shape_of_operands(ir, value);
+    const struct slot *slot = slot_for(folder, as_less(op));
+
+    if (shape & (slot->triggers | (folder->is_late ? slot->late_triggers : 0)) ||
+        (shape & SHAPE_CONSTANT ? is_constant(ir, ir_arg(ir, value, 0)) : is_greater(op)))
+        return fold_and_count(ir, value, shape, false);
+    return 0;
+}
+
+uint32_t fold_late(struct ir *ir, uint32_t value)
+{
+    uint64_t triggers = slot_for(folder_of(ir), as_less(ir_op(ir, value)))->late_triggers;
+    uint64_t shape = triggers ? shape_of_operands(ir, value) : 0;
+
+    return shape & triggers ? fold_and_count(ir, value, shape, true) : 0;
 }
 
 const spvmill_rule_statistics *fold_statistics(struct ir *ir, size_t *count)

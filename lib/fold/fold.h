@@ -34,6 +34,9 @@ bool fold_scalar(struct ir *ir, uint32_t op, uint32_t type, uint32_t operand_typ
 void fold_set_late(struct ir *ir, bool is_late);
 bool fold_is_late(const struct ir *ir);
 
+/* The same as fold once they are on, but quicker: it tries only the late rules. */
+uint32_t fold_late(struct ir *ir, uint32_t value);
+
 /* Adds a pass's own rules (rules.h), after the others, for the rest of this module. */
 struct fold_rule_set;
 void fold_add_rules(struct ir *ir, const struct fold_rule_set *set);

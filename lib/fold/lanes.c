@@ -27,34 +27,25 @@ static struct lane_source step_back(struct ir *ir, uint32_t vector, uint32_t ind
     for (;; args++) {
         uint32_t type = ir_type(ir, *args);
 
-        if (index < type_lanes(ir, type))
+        if (index < type_lanes(ir, type) || ir_op(ir, type) == SpvOpTypeVectorIdEXT)
             return ir_op(ir, type) == SpvOpTypeVector ? (struct lane_source){0, *args, index}
                                                       : (struct lane_source){.scalar = *args};
         index -= type_lanes(ir, type);
     }
 }
 
-/* Whether the operands are all scalars, or vectors whose size is known. */
-static bool can_step_back(const struct ir *ir, uint32_t vector)
-{
-    if (!moves_lanes(ir, vector))
-        return false;
-    for (uint32_t i = 0; i < ir_count(ir, vector) && ir_is_value(ir_arg(ir, vector, i)); i++)
-        if (type_scalar(ir, ir_type(ir, ir_arg(ir, vector, i))) !=
-            type_scalar(ir, ir_type(ir, vector)))
-            return false;
-    return true;
-}
-
 struct lane_source lane_of_vector(struct ir *ir, uint32_t vector, uint32_t index)
 {
     struct lane_source lane = {0, vector, index};
 
-    for (uint32_t steps = 0; can_step_back(ir, lane.vector); steps++) {
+    for (uint32_t steps = 0; moves_lanes(ir, lane.vector); steps++) {
         /* A part of the way would invite the caller to ask again, and again. */
         if (steps == MAX_TRACE_STEPS)
             return (struct lane_source){0, vector, index};
         lane = step_back(ir, lane.vector, lane.index);
+        /* An operand may be a vector whose length is an id. */
+        if (lane.scalar && ir_type(ir, lane.scalar) != type_scalar(ir, ir_type(ir, vector)))
+            return (struct lane_source){0, vector, index};
         if (lane.scalar)
             return lane_of_scalar(ir, lane.scalar);
     }

@@ -1,4 +1,5 @@
 libspvmill_a_SOURCES += \
+	%D%/condition.c \
 	%D%/constants.c \
 	%D%/edit.c \
 	%D%/evaluate_float.c \
@@ -29,4 +30,6 @@ libspvmill_a_SOURCES += \
 	%D%/rules_logic.c \
 	%D%/rules_pointer.c \
 	%D%/rules_vector.c \
+	%D%/shapes.c \
+	%D%/shapes.h \
 	%D%/signs.c

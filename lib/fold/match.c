@@ -9,7 +9,14 @@ uint64_t literal_bits(uint32_t node, uint32_t width)
         return number & low_bits(width);
     if (NODE_KIND_OF(node) == NODE_FLOAT)
         return float_encode((double)(int64_t)number / 2, width);
-    return sign_bit(width) - (number == SPECIAL_SIGNED_MAX);
+    return sign_bit(width);
+}
+
+uint64_t result_literal_bits(const struct ir *ir, const struct match *match, uint32_t node,
+                             uint32_t width)
+{
+    return node == NODE(NODE_SPECIAL, 0, SPECIAL_WIDTH) ? format_of_value(ir, match->root).width
+                                                        : literal_bits(node, width);
 }
 
 static bool is_literal(const struct ir *ir, uint32_t value, uint32_t node)
@@ -39,12 +46,12 @@ static bool match_instruction(struct ir *ir, uint32_t node, uint32_t value, stru
 {
     uint32_t op = ir_op(ir, value);
     uint32_t count = NODE_ARITY_OF(node);
-    uint32_t wanted =
-        NODE_PAYLOAD_OF(node) ? NODE_PAYLOAD_OF(node) : as_less(ir_op(ir, match->root));
 
-    if (as_less(op) != wanted || ir_count(ir, value) != count)
+    if (ir_count(ir, value) != count)
         return false;
     if (value != match->root) {
+        if (as_less(op) != node_opcode(ir, node, match->root))
+            return false;
         bool dies = ir_has_one_use(ir, value) && runs_as_often(ir, value, match->root);
 
         if (!is_plain(ir, value) || (node & NODE_ONE_USE && !dies))
@@ -92,7 +99,10 @@ bool match_pattern(struct ir *ir, const uint32_t *pattern, uint32_t value, struc
     for (;;) {
         const uint32_t *node = pattern;
 
-        *match = (struct match){.root = value, .origin = origin_of(ir, value)};
+        memset(match->slots, 0, sizeof match->slots);
+        match->root = value;
+        match->origin = origin_of(ir, value);
+        match->frees_operand = false;
         attempt.choices = 0;
         attempt.pending[0] = value;
         attempt.pending_count = 1;

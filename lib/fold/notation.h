@@ -17,42 +17,41 @@
 
 #include "fold/rules.h"
 
-/* Each tree is a list of nodes in parentheses. */
+/* A tree is a list in parentheses: its shape, the shapes of its operands, and its nodes. */
 
-#define X (NODE(NODE_VALUE, 0, 0) | NODE_SLOT(1))
-#define Y (NODE(NODE_VALUE, 0, 0) | NODE_SLOT(2))
-#define Z (NODE(NODE_VALUE, 0, 0) | NODE_SLOT(3))
-#define W (NODE(NODE_VALUE, 0, 0) | NODE_SLOT(4))
-#define C (NODE(NODE_CONSTANT, 0, 0) | NODE_SLOT(5))
-#define D (NODE(NODE_CONSTANT, 0, 0) | NODE_SLOT(6))
-#define E (NODE(NODE_CONSTANT, 0, 0) | NODE_SLOT(7))
+#define X (0, 0, NODE(NODE_VALUE, 0, 0) | NODE_SLOT(1))
+#define Y (0, 0, NODE(NODE_VALUE, 0, 0) | NODE_SLOT(2))
+#define Z (0, 0, NODE(NODE_VALUE, 0, 0) | NODE_SLOT(3))
+#define W (0, 0, NODE(NODE_VALUE, 0, 0) | NODE_SLOT(4))
+#define C (SHAPE_CONSTANT, 0, NODE(NODE_CONSTANT, 0, 0) | NODE_SLOT(5))
+#define D (SHAPE_CONSTANT, 0, NODE(NODE_CONSTANT, 0, 0) | NODE_SLOT(6))
+#define E (SHAPE_CONSTANT, 0, NODE(NODE_CONSTANT, 0, 0) | NODE_SLOT(7))
 
-#define INT(number) (NODE(NODE_INT, 0, number))
-#define FLOAT(number) (NODE(NODE_FLOAT, 0, (int)(2 * (number))))
+#define INT(number) (SHAPE_OF_HALVES(2 * (number)), 0, NODE(NODE_INT, 0, number))
+#define FLOAT(number) \
+    (SHAPE_OF_HALVES((int)(2 * (number))), 0, NODE(NODE_FLOAT, 0, (int)(2 * (number))))
 #define YES INT(-1)
 #define NO INT(0)
-#define SIGNED_MIN (NODE(NODE_SPECIAL, 0, SPECIAL_SIGN_BIT))
-#define SIGNED_MAX (NODE(NODE_SPECIAL, 0, SPECIAL_SIGNED_MAX))
-#define NEGATIVE_ZERO SIGNED_MIN
-#define WIDTH (NODE(NODE_SPECIAL, 0, SPECIAL_WIDTH)) /* of the result; not in a pattern */
+#define NEGATIVE_ZERO (SHAPE_MINUS, 0, NODE(NODE_SPECIAL, 0, SPECIAL_SIGN_BIT))
+#define WIDTH (0, 0, NODE(NODE_SPECIAL, 0, SPECIAL_WIDTH)) /* of the result; not in a pattern */
 
-#define OP(name, ...) TREE(NODE_OP, SpvOp##name, __VA_ARGS__)
-#define GL(name, ...) TREE(NODE_OP, IR_GLSL(name), __VA_ARGS__)
+#define OP(name, ...) TREE(SHAPE(name), NODE_OP, SpvOp##name, __VA_ARGS__)
+#define GL(name, ...) TREE(SHAPE_OF_OPCODE(IR_GLSL(name)), NODE_OP, IR_GLSL(name), __VA_ARGS__)
 /* With the opcode of the instruction that is being folded. */
-#define SELF(...) TREE(NODE_OP, 0, __VA_ARGS__)
+#define SELF(...) TREE(SHAPE_SELF, NODE_OP, 0, __VA_ARGS__)
 /* An instruction that has no other use. */
-#define ONCE(tree) (NODE_ONE_USE | NODES tree)
+#define ONCE(tree) (OWN_SHAPE tree, OPERAND_SHAPES tree, NODE_ONE_USE | NODES tree)
 /* Gives an instruction a letter. */
-#define AS(letter, tree) (NODE_SLOT(NODE_SLOT_OF(letter)) | NODES tree)
+#define AS(letter, tree) (OWN_SHAPE tree, OPERAND_SHAPES tree, NODES letter | NODES tree)
 
-/* What is known about any value. */
-#define POSSIBLE_BITS(value) TREE(NODE_FACT, FACT_POSSIBLE_BITS, value)
-#define UNSIGNED_MAX(value) TREE(NODE_FACT, FACT_UNSIGNED_MAX, value)
-#define WIDTH_OF(value) TREE(NODE_FACT, FACT_WIDTH, value)
-#define NO_NEGATIVE_ZERO(value) TREE(NODE_FACT, FACT_NO_NEGATIVE_ZERO, value)
+/* What is known about any value; only in a condition. */
+#define POSSIBLE_BITS(value) TREE(0, NODE_FACT, FACT_POSSIBLE_BITS, value)
+#define UNSIGNED_MAX(value) TREE(0, NODE_FACT, FACT_UNSIGNED_MAX, value)
+#define WIDTH_OF(value) TREE(0, NODE_FACT, FACT_WIDTH, value)
+#define NO_NEGATIVE_ZERO(value) TREE(0, NODE_FACT, FACT_NO_NEGATIVE_ZERO, value)
 /* Functions of a constant, which fail where they would not be exact. */
-#define LOG2(constant) TREE(NODE_FACT, FACT_LOG2, constant)
-#define RECIPROCAL(constant) TREE(NODE_FACT, FACT_RECIPROCAL, constant)
+#define LOG2(constant) TREE(0, NODE_FACT, FACT_LOG2, constant)
+#define RECIPROCAL(constant) TREE(0, NODE_FACT, FACT_RECIPROCAL, constant)
 
 /* Short names for the commonest instructions. */
 #define ADD(a, b) OP(IAdd, a, b)
@@ -100,40 +99,49 @@
 
 /* The rest is how those expand. */
 
-#define RULE_FIELDS(rule, operands, tree, rule_flags)                                \
-    .needs = EXPAND(NEEDS, NODES operands, NO_TREE, NO_TREE, ),                      \
-    .pattern = NODE_ARRAY(EXPAND(SELF, NODES operands)), .result = NODE_ARRAY(tree), \
+#define RULE_FIELDS(rule, operands, tree, rule_flags)                                            \
+    .needs =                                                                                     \
+        UNION_OF(OWN_SHAPE, ITEMS operands) | EXPAND(TWINS, ITEMS operands, NO_TREE, NO_TREE, ), \
+    .deeper_needs = UNION_OF(OPERAND_SHAPES, ITEMS operands) & ~SHAPE_SELF,                      \
+    .pattern = NODE_ARRAY(EXPAND(SELF, ITEMS operands)), .result = NODE_ARRAY(tree),             \
     .name = #rule, .flags = (rule_flags)
 
 #define EXPAND(macro, ...) macro(__VA_ARGS__)
-#define NODES(...) __VA_ARGS__
+#define ITEMS(...) __VA_ARGS__
+#define OWN_SHAPE(own, operands, ...) (own)
+#define OPERAND_SHAPES(own, operands, ...) (operands)
+#define NODES(own, operands, ...) __VA_ARGS__
 #define NODE_ARRAY(tree) NODE_ARRAY_OF(tree)
 #define NODE_ARRAY_OF(tree) \
     (const uint32_t[])      \
     {                       \
         NODES tree          \
     }
-#define FIFTH(a, b, c, d, e, ...) e
-#define TREE(kind, payload, ...)                            \
-    (NODE(kind, FIFTH(__VA_ARGS__, 4, 3, 2, 1, ), payload), \
+#define NO_TREE (0, 0, 0)
+
+#define TREE(shape, kind, payload, ...)                     \
+    (shape, UNION_OF(OWN_SHAPE, __VA_ARGS__),               \
+     NODE(kind, FIFTH(__VA_ARGS__, 4, 3, 2, 1, ), payload), \
      FIFTH(__VA_ARGS__, JOIN4, JOIN3, JOIN2, JOIN1, )(__VA_ARGS__))
+#define FIFTH(a, b, c, d, e, ...) e
 #define JOIN1(a) NODES a
 #define JOIN2(a, b) NODES a, NODES b
 #define JOIN3(a, b, c) NODES a, NODES b, NODES c
 #define JOIN4(a, b, c, d) NODES a, NODES b, NODES c, NODES d
 
-#define NO_TREE (NODE(NODE_FACT, 0, 0))
-#define HEAD_OF(first, ...) (first)
-#define HEAD(...) HEAD_OF(__VA_ARGS__, )
-#define NEEDS(a, b, c, ...)                                                                 \
-    (NEEDS_OF(HEAD a) | NEEDS_OF(HEAD b) | NEEDS_OF(HEAD c) | NEEDS_TWINS(HEAD a, HEAD b) | \
-     NEEDS_TWINS(HEAD b, HEAD c))
-#define NEEDS_TWINS(a, b) (NODE_KIND_OF(a) == NODE_VALUE && !((a) - (b)) ? SHAPE_TWINS : 0)
-#define NEEDS_OF(node)                                                                   \
-    (NODE_KIND_OF(node) == NODE_OP                                                       \
-         ? (NODE_PAYLOAD_OF(node) ? SHAPE_OF_OPCODE(NODE_PAYLOAD_OF(node)) : SHAPE_SELF) \
-     : NODE_KIND_OF(node) == NODE_VALUE || NODE_KIND_OF(node) == NODE_FACT ? 0           \
-     : (node) == INT(0) || (node) == NODE(NODE_FLOAT, 0, 0)                ? SHAPE_ZERO  \
-                                                                           : SHAPE_CONSTANT)
+#define UNION_OF(part, ...) UNION_OF_THREE(part, __VA_ARGS__, NO_TREE, NO_TREE, )
+#define UNION_OF_THREE(part, a, b, c, ...) (part a | part b | part c)
+
+#define SHAPE_OF_HALVES(halves)     \
+    ((halves) == 0    ? SHAPE_ZERO  \
+     : (halves) == 2  ? SHAPE_ONE   \
+     : (halves) == -2 ? SHAPE_MINUS \
+                      : SHAPE_CONSTANT)
+
+#define FIRST_NODE(own, operands, ...) FIRST_OF(__VA_ARGS__, )
+#define FIRST_OF(first, ...) (first)
+#define TWINS(a, b, c, ...) \
+    (SAME_LETTER(FIRST_NODE a, FIRST_NODE b) | SAME_LETTER(FIRST_NODE b, FIRST_NODE c))
+#define SAME_LETTER(a, b) (NODE_SLOT_OF(a) && NODE_SLOT_OF(a) == NODE_SLOT_OF(b) ? SHAPE_TWINS : 0)
 
 #endif

@@ -1,10 +1,8 @@
-/* result.c: checks a matched rule's condition, and builds its result.
+/* result.c: builds a matched rule's result.
  *
  * A tree is run from its last node to its first on a stack. A result is run twice: dry, to learn
  * whether it is defined and well typed, and then in earnest, so a refused rule leaves nothing.
  */
-#include <math.h>
-
 #include "fold/rules.h"
 
 struct term {
@@ -15,7 +13,7 @@ struct term {
     struct numbers numbers; /* the format is always set, the bits if it is known */
 };
 
-enum stage { STAGE_CONDITION, STAGE_DRY, STAGE_BUILD };
+enum stage { STAGE_DRY, STAGE_BUILD };
 
 struct run {
     struct ir *ir;
@@ -35,78 +33,27 @@ static void read_term(const struct ir *ir, uint32_t value, struct term *term)
     term->known = numbers_read(ir, value, &term->numbers);
 }
 
-static void fill(struct term *term, uint64_t bits)
-{
-    term->value = term->literal = 0;
-    term->known = true;
-    for (uint32_t i = 0; i < term->numbers.format.lanes; i++)
-        term->numbers.bits[i] = bits;
-}
-
 static void settle_literal(const struct run *run, struct term *term, uint32_t type,
                            struct format format)
 {
-    uint64_t bits = term->literal == NODE(NODE_SPECIAL, 0, SPECIAL_WIDTH)
-                        ? format_of_value(run->ir, run->match->root).width
-                        : literal_bits(term->literal, format.width);
+    uint64_t bits = result_literal_bits(run->ir, run->match, term->literal, format.width);
 
+    term->value = term->literal = 0;
     term->type = type;
+    term->known = true;
     term->numbers.format = format;
-    fill(term, bits);
+    for (uint32_t i = 0; i < format.lanes; i++)
+        term->numbers.bits[i] = bits;
 }
 
-static bool has_no_negative_zero(struct ir *ir, const struct term *term)
+static bool apply_function(uint32_t fact, struct term *term)
 {
-    uint32_t op = ir_op(ir, term->value);
-
-    /* A sum is -0 only if both of its operands are, or if it is flushed. */
-    if (op == SpvOpFAdd &&
-        fold_float_controls(ir)->modes.keeps_denormals & term->numbers.format.width)
-        return constant_is_zero(ir, ir_arg(ir, term->value, 1));
-    return op == SpvOpConvertSToF || op == SpvOpConvertUToF || op == IR_GLSL(FAbs) ||
-           op == IR_GLSL(Step) || op == IR_GLSL(Length) || op == IR_GLSL(Distance) ||
-           op == IR_GLSL(Exp) || op == IR_GLSL(Exp2);
-}
-
-static bool exact_reciprocal(uint64_t *bits, uint32_t width)
-{
-    int exponent;
-    double number = float_decode(*bits, width);
-
-    *bits = float_encode(1 / number, width);
-    return fabs(frexp(number, &exponent)) == 0.5 && !float_is_denormal(number, width) &&
-           !float_is_denormal(1 / number, width);
-}
-
-static bool apply_fact(struct run *run, uint32_t fact, struct term *term)
-{
-    struct numbers *numbers = &term->numbers;
-    struct known_bits known;
-
-    switch (fact) {
-    case FACT_POSSIBLE_BITS:
-    case FACT_UNSIGNED_MAX:
-        known = known_bits(run->ir, term->value);
-        fill(term, fact == FACT_POSSIBLE_BITS ? known.possible : known.max);
-        return true;
-    case FACT_WIDTH:
-        fill(term, numbers->format.width);
-        numbers->format = (struct format){NUMBER_INT, 8, numbers->format.lanes};
-        return true;
-    case FACT_NO_NEGATIVE_ZERO:
-        fill(term, has_no_negative_zero(run->ir, term));
-        return true;
-    default:
-        term->value = 0;
-        for (uint32_t i = 0; term->known && i < numbers->format.lanes; i++) {
-            if (fact == FACT_LOG2 ? !is_power_of_two(numbers->bits[i])
-                                  : !exact_reciprocal(&numbers->bits[i], numbers->format.width))
-                return false;
-            if (fact == FACT_LOG2)
-                numbers->bits[i] = bits_lowest(numbers->bits[i]);
-        }
-        return term->known;
-    }
+    term->value = 0;
+    for (uint32_t i = 0; i < term->numbers.format.lanes; i++)
+        if (!term->known ||
+            !apply_exact_function(fact, &term->numbers.bits[i], term->numbers.format.width))
+            return false;
+    return true;
 }
 
 /* Whether operand n is one whose type has nothing to do with the others'. */
@@ -202,7 +149,7 @@ static bool make_instruction(struct run *run, uint32_t op, uint32_t count, struc
     const struct match *match = run->match;
     uint32_t values[MAX_OPERANDS];
 
-    if (run->stage == STAGE_CONDITION || !is_allowed(ir, op, count, args, result))
+    if (!is_allowed(ir, op, count, args, result))
         return false;
     run->instruction_count++;
     for (uint32_t i = 0; i < count; i++) {
@@ -225,7 +172,7 @@ static bool apply_opcode(struct run *run, uint32_t node, bool is_root)
 {
     struct ir *ir = run->ir;
     uint32_t root = run->match->root;
-    uint32_t op = NODE_PAYLOAD_OF(node) ? NODE_PAYLOAD_OF(node) : as_less(ir_op(ir, root));
+    uint32_t op = node_opcode(ir, node, root);
     uint32_t count = NODE_ARITY_OF(node);
     struct term *args[MAX_OPERANDS];
     const struct numbers *numbers[MAX_OPERANDS];
@@ -260,10 +207,8 @@ static bool apply_opcode(struct run *run, uint32_t node, bool is_root)
 /* Leaves the tree's term at the bottom of the stack. */
 static bool run_tree(struct run *run, const uint32_t *tree, enum stage stage)
 {
-    uint32_t count = 0;
+    uint32_t count = tree_size(tree);
 
-    for (uint32_t missing = 1; missing; count++)
-        missing += NODE_ARITY_OF(tree[count]) - 1;
     run->stage = stage;
     run->depth = 0;
     while (count--) {
@@ -271,10 +216,10 @@ static bool run_tree(struct run *run, const uint32_t *tree, enum stage stage)
         struct term *top = &run->stack[run->depth];
 
         if (NODE_KIND_OF(node) == NODE_OP) {
-            if (!apply_opcode(run, node, count == 0 && stage != STAGE_CONDITION))
+            if (!apply_opcode(run, node, count == 0))
                 return false;
         } else if (NODE_KIND_OF(node) == NODE_FACT) {
-            if (!apply_fact(run, NODE_PAYLOAD_OF(node), top - 1))
+            if (!apply_function(NODE_PAYLOAD_OF(node), top - 1))
                 return false;
         } else if (NODE_SLOT_OF(node)) {
             read_term(run->ir, run->match->slots[NODE_SLOT_OF(node)], top);
@@ -286,18 +231,6 @@ static bool run_tree(struct run *run, const uint32_t *tree, enum stage stage)
             run->depth++;
         }
     }
-    return true;
-}
-
-static bool holds(struct run *run, const uint32_t *condition)
-{
-    const struct numbers *truth = &run->stack[0].numbers;
-
-    if (!run_tree(run, condition, STAGE_CONDITION))
-        return false;
-    for (uint32_t i = 0; i < truth->format.lanes; i++)
-        if (!truth->bits[i])
-            return false;
     return true;
 }
 
@@ -315,6 +248,8 @@ static bool has_plain_types(struct ir *ir, const struct match *match)
 
 uint32_t apply_match(struct ir *ir, const struct fold_rule *rule, const struct match *match)
 {
+    if (!format_of_value(ir, match->root).kind && NODE_KIND_OF(rule->result[0]) != NODE_VALUE)
+        return 0;
     struct run run;
     struct term *result = &run.stack[0];
     uint32_t type = ir_type(ir, match->root);
@@ -323,14 +258,11 @@ uint32_t apply_match(struct ir *ir, const struct fold_rule *rule, const struct m
     run.match = match;
     run.makes_constant = false;
     run.instruction_count = 0;
-    if (!format_of(ir, type).kind && rule->condition)
-        return 0;
-    if (rule->condition && !holds(&run, rule->condition))
-        return 0;
+
     if (NODE_KIND_OF(rule->result[0]) == NODE_VALUE &&
         ir_type(ir, match->slots[NODE_SLOT_OF(rule->result[0])]) == type)
         return match->slots[NODE_SLOT_OF(rule->result[0])];
-    if (!has_plain_types(ir, match) || !run_tree(&run, rule->result, STAGE_DRY))
+    if (!run_tree(&run, rule->result, STAGE_DRY) || !has_plain_types(ir, match))
         return 0;
     if (result->literal)
         settle_literal(&run, result, type, format_of(ir, type));

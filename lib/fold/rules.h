@@ -15,6 +15,7 @@
 
 #include "fold/fold.h"
 #include "fold/numbers.h"
+#include "fold/shapes.h"
 #include "ir/decor.h"
 
 enum rule_flag {
@@ -26,24 +27,16 @@ enum rule_flag {
     LOSES_DIVISION = 1 << 4, /* it rounds a reciprocal */
     LOSES_ROUNDING = 1 << 5, /* it rounds at other places */
     LOSES_ANY = (1 << 6) - 1,
-    NOT_FOR_SIZE = 1 << 6, /* faster, but no smaller */
-    LATE = 1 << 7,         /* it hides what other rules and passes look for: see fold_set_late */
+    NOT_FOR_SIZE = 1 << 6,  /* faster, but no smaller */
+    LATE = 1 << 7,          /* it hides what other rules and passes look for: see fold_set_late */
+    BY_KNOWN_BITS = 1 << 8, /* it is not tried if nothing is known of the bits of X */
 };
-
-/* A summary of an instruction's operands. A rule is tried only if all that it needs is there. */
-#define SHAPE_CONSTANT (UINT64_C(1) << 0) /* known or undefined */
-#define SHAPE_VARIABLE (UINT64_C(1) << 1) /* any other value */
-#define SHAPE_ZERO (UINT64_C(1) << 2)
-#define SHAPE_TWINS (UINT64_C(1) << 3) /* two neighbours are the same value */
-#define SHAPE_SELF (UINT64_C(1) << 4)  /* one has the opcode of the instruction */
-#define SHAPE_OF_OPCODE(op) (UINT64_C(1) << (5 + (op) % 59))
-#define SHAPE(name) SHAPE_OF_OPCODE(SpvOp##name)
 
 /* Returns what fold does. */
 typedef uint32_t rule_function(struct ir *ir, uint32_t value);
 
 struct fold_rule {
-    uint64_t needs;
+    uint64_t needs, deeper_needs; /* shapes of the operands, and of theirs */
     rule_function *function;
     const uint32_t *pattern, *result, *condition; /* nodes, if there is no function */
     const char *name;
@@ -100,7 +93,7 @@ enum node_kind {
     NODE_FACT,     /* enum fact of its operand; not in a pattern */
 };
 
-enum special_number { SPECIAL_SIGN_BIT, SPECIAL_SIGNED_MAX, SPECIAL_WIDTH };
+enum special_number { SPECIAL_SIGN_BIT, SPECIAL_WIDTH };
 
 enum fact {
     FACT_POSSIBLE_BITS,
@@ -125,20 +118,6 @@ struct origin {
     uint32_t all, any; /* enum decor_flag */
 };
 
-struct match {
-    uint32_t root;
-    uint32_t slots[SLOT_COUNT]; /* from 1 */
-    struct origin origin;
-    bool frees_operand; /* an instruction in the pattern has no other use */
-};
-
-/* match.c */
-bool match_pattern(struct ir *ir, const uint32_t *pattern, uint32_t value, struct match *match);
-uint64_t literal_bits(uint32_t node, uint32_t width);
-
-/* result.c: returns what fold does. */
-uint32_t apply_match(struct ir *ir, const struct fold_rule *rule, const struct match *match);
-
 /* known_bits.c: what holds for every lane of an integer. */
 struct known_bits {
     uint64_t possible; /* the bits that may be set */
@@ -146,6 +125,43 @@ struct known_bits {
 };
 
 struct known_bits known_bits(const struct ir *ir, uint32_t value);
+
+struct match {
+    uint32_t root;
+    uint32_t slots[SLOT_COUNT]; /* from 1 */
+    struct origin origin;
+    bool frees_operand; /* an instruction in the pattern has no other use */
+
+    /* The last answer of known_bits, which lasts from one rule to the next. */
+    uint32_t known_value;
+    struct known_bits known;
+};
+
+static inline uint32_t tree_size(const uint32_t *tree)
+{
+    uint32_t count = 0;
+
+    for (uint32_t missing = 1; missing; count++)
+        missing += NODE_ARITY_OF(tree[count]) - 1;
+    return count;
+}
+
+/* match.c */
+bool match_pattern(struct ir *ir, const uint32_t *pattern, uint32_t value, struct match *match);
+uint64_t literal_bits(uint32_t node, uint32_t width);
+
+/* The same in a condition or a result, where it may be WIDTH. */
+uint64_t result_literal_bits(const struct ir *ir, const struct match *match, uint32_t node,
+                             uint32_t width);
+
+/* condition.c */
+bool condition_holds(struct ir *ir, const uint32_t *condition, struct match *match);
+struct known_bits match_known_bits(const struct ir *ir, struct match *match, uint32_t value);
+/* FACT_LOG2 or FACT_RECIPROCAL of one lane. */
+bool apply_exact_function(uint32_t fact, uint64_t *bits, uint32_t width);
+
+/* result.c: returns what fold does. */
+uint32_t apply_match(struct ir *ir, const struct fold_rule *rule, const struct match *match);
 
 /* float_controls.c */
 struct float_controls {
@@ -160,26 +176,30 @@ uint32_t forbidden_losses(struct ir *ir, uint32_t value);
 /* fold.c */
 const struct float_controls *fold_float_controls(struct ir *ir);
 
-/* Comparisons. A "greater" is matched as the "less" with its operands swapped. */
-
-static inline bool is_greater(uint32_t op)
-{
-    const uint32_t greater = 0xF << (SpvOpUGreaterThan - SpvOpIEqual) |
-                             3 << (SpvOpFOrdGreaterThan - SpvOpIEqual) |
-                             3 << (SpvOpFOrdGreaterThanEqual - SpvOpIEqual);
-
-    return op - SpvOpIEqual < 32 && greater >> (op - SpvOpIEqual) & 1;
-}
-
-static inline uint32_t mirror_distance(uint32_t op)
-{
-    return op < SpvOpFOrdEqual ? SpvOpULessThan - SpvOpUGreaterThan
-                               : (uint32_t)(SpvOpFOrdLessThan - SpvOpFOrdGreaterThan);
-}
+/* Opcodes */
 
 static inline uint32_t as_less(uint32_t op)
 {
-    return is_greater(op) ? op + mirror_distance(op) : op;
+    return AS_LESS(op);
+}
+
+static inline bool is_greater(uint32_t op)
+{
+    return as_less(op) != op;
+}
+
+/* The comparison that gives the same with its operands swapped; any other opcode itself. */
+static inline uint32_t mirrored(uint32_t op)
+{
+    return is_greater(op)          ? as_less(op)
+           : as_less(op - 4) == op ? op - 4
+           : as_less(op + 2) == op ? op + 2
+                                   : op;
+}
+
+static inline uint32_t node_opcode(const struct ir *ir, uint32_t node, uint32_t root)
+{
+    return NODE_PAYLOAD_OF(node) ? NODE_PAYLOAD_OF(node) : as_less(ir_op(ir, root));
 }
 
 static inline bool gives_bool(uint32_t op)

@@ -16,9 +16,11 @@ static const struct fold_rule bitwise_rules[] = {
 };
 
 static const struct fold_rule and_rules[] = {
+    RULE(and_zero,              (X, INT(0)),                  INT(0), EXACT),
+    RULE(and_ones,              (X, INT(-1)),                 X, EXACT),
     RULE(and_self,              (X, X),                       X, EXACT),
-    RULE_IF(and_keeps_none,     (X, C),                       INT(0), EXACT, DISJOINT(POSSIBLE_BITS(X), C)),
-    RULE_IF(and_keeps_all,      (X, C),                       X, EXACT, DISJOINT(POSSIBLE_BITS(X), NOT(C))),
+    RULE_IF(and_keeps_none,     (X, C),                       INT(0), BY_KNOWN_BITS, DISJOINT(POSSIBLE_BITS(X), C)),
+    RULE_IF(and_keeps_all,      (X, C),                       X, BY_KNOWN_BITS, DISJOINT(POSSIBLE_BITS(X), NOT(C))),
     RULE(and_complement,        (NOT(X), X),                  INT(0), EXACT),
     RULE(and_again,             (AS(Z, AND(X, Y)), Y),        Z, EXACT),
     RULE(and_absorbs_or,        (OR(X, Y), Y),                Y, EXACT),
@@ -33,8 +35,9 @@ static const struct fold_rule and_rules[] = {
 
 static const struct fold_rule or_rules[] = {
     RULE(or_zero,          (X, INT(0)),                  X, EXACT),
+    RULE(or_ones,          (X, INT(-1)),                 INT(-1), EXACT),
     RULE(or_self,          (X, X),                       X, EXACT),
-    RULE_IF(or_covers_all, (X, C),                       C, EXACT, DISJOINT(POSSIBLE_BITS(X), NOT(C))),
+    RULE_IF(or_covers_all, (X, C),                       C, BY_KNOWN_BITS, DISJOINT(POSSIBLE_BITS(X), NOT(C))),
     RULE(or_complement,    (NOT(X), X),                  INT(-1), EXACT),
     RULE(or_again,         (AS(Z, OR(X, Y)), Y),         Z, EXACT),
     RULE(or_absorbs_and,   (AND(X, Y), Y),               Y, EXACT),
@@ -66,7 +69,7 @@ static const struct fold_rule shift_rules[] = {
 };
 
 static const struct fold_rule shl_rules[] = {
-    RULE_IF(shl_loses_all,    (X, C),                             INT(0), EXACT, EQ(SHL(POSSIBLE_BITS(X), C), INT(0))),
+    RULE_IF(shl_loses_all,    (X, C),                             INT(0), BY_KNOWN_BITS, EQ(SHL(POSSIBLE_BITS(X), C), INT(0))),
     RULE(shl_mul_constant,    (MUL(X, C), D),                     MUL(X, SHL(C, D)), EXACT),
     RULE(shl_undo_shr,        (ONCE(SHR(X, C)), C),               AND(X, SHL(INT(-1), C)), EXACT),
     RULE(shl_undo_sar,        (ONCE(SAR(X, C)), C),               AND(X, SHL(INT(-1), C)), EXACT),
@@ -75,7 +78,7 @@ static const struct fold_rule shl_rules[] = {
 };
 
 static const struct fold_rule shr_rules[] = {
-    RULE_IF(shr_loses_all,      (X, C),               INT(0), EXACT, EQ(SHR(POSSIBLE_BITS(X), C), INT(0))),
+    RULE_IF(shr_loses_all,      (X, C),               INT(0), BY_KNOWN_BITS, EQ(SHR(POSSIBLE_BITS(X), C), INT(0))),
     RULE_IF(shr_undo_small_shl, (SHL(X, C), C),       X, EXACT, ULE(UNSIGNED_MAX(X), SHR(INT(-1), C))),
     RULE(shr_undo_shl,          (ONCE(SHL(X, C)), C), AND(X, SHR(INT(-1), C)), EXACT),
     RULE_IF(shr_hides_mask,     (AND(X, C), D),       SHR(X, D), EXACT, EQ(SHR(NOT(C), D), INT(0))),
@@ -85,7 +88,7 @@ static const struct fold_rule shr_rules[] = {
 
 static const struct fold_rule sar_rules[] = {
     RULE(sar_of_ones,         (INT(-1), X),         INT(-1), EXACT),
-    RULE_IF(sar_not_negative, (X, C),               SHR(X, C), EXACT, NOT_NEGATIVE(X)),
+    RULE_IF(sar_not_negative, (X, C),               SHR(X, C), BY_KNOWN_BITS, NOT_NEGATIVE(X)),
     RULE_IF(sar_shl_to_field, (ONCE(SHL(X, C)), D), OP(BitFieldSExtract, X, SUB(D, C), SUB(WIDTH, D)), LATE, BOTH(ULE(C, D), ULT(D, WIDTH))),
 };
 

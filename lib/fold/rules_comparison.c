@@ -11,9 +11,8 @@ static const struct fold_rule select_second_rules[] = {
 };
 
 static const struct fold_rule equality_rules[] = {
-    RULE(equal_self,               (X, X),                                  SELF(WIDTH_OF(X), WIDTH_OF(X)), EXACT),
-    RULE_IF(equal_impossible_bits, (X, C),                                  SELF(C, NOT(C)), EXACT, NE(AND(C, NOT(POSSIBLE_BITS(X))), INT(0))),
-    RULE_IF(equal_too_large,       (X, C),                                  SELF(C, NOT(C)), EXACT, ULT(UNSIGNED_MAX(X), C)),
+    RULE_IF(equal_impossible_bits, (X, C),                                  SELF(C, NOT(C)), BY_KNOWN_BITS, NE(AND(C, NOT(POSSIBLE_BITS(X))), INT(0))),
+    RULE_IF(equal_too_large,       (X, C),                                  SELF(C, NOT(C)), BY_KNOWN_BITS, ULT(UNSIGNED_MAX(X), C)),
     RULE(equal_sub_zero,           (SUB(X, Y), INT(0)),                     SELF(X, Y), EXACT),
     RULE(equal_xor_zero,           (XOR(X, Y), INT(0)),                     SELF(X, Y), EXACT),
     RULE(equal_add_constant,       (ONCE(ADD(X, C)), D),                    SELF(X, SUB(D, C)), EXACT),
@@ -29,17 +28,17 @@ static const struct fold_rule equality_rules[] = {
     RULE(equal_other_arm,          (ONCE(SELECT(X, C, Y)), D),              SELECT(X, SELF(C, D), SELF(Y, D)), EXACT),
 };
 
-static const struct fold_rule less_rules[] = {
-    RULE(less_self, (X, X), NO, EXACT),
+static const struct fold_rule irreflexive_rules[] = {
+    RULE(compare_self_false, (X, X), NO, EXACT),
 };
 
-static const struct fold_rule less_equal_rules[] = {
-    RULE(less_equal_self, (X, X), YES, EXACT),
+static const struct fold_rule reflexive_rules[] = {
+    RULE(compare_self_true, (X, X), YES, EXACT),
 };
 
 static const struct fold_rule unsigned_order_rules[] = {
-    RULE_IF(unsigned_always_below, (X, C), YES, EXACT, SELF(UNSIGNED_MAX(X), C)),
-    RULE_IF(unsigned_never_above,  (C, X), NO, EXACT, UNLESS(SELF(C, UNSIGNED_MAX(X)))),
+    RULE_IF(unsigned_always_below, (X, C), YES, BY_KNOWN_BITS, SELF(UNSIGNED_MAX(X), C)),
+    RULE_IF(unsigned_never_above,  (C, X), NO, BY_KNOWN_BITS, UNLESS(SELF(C, UNSIGNED_MAX(X)))),
 };
 
 static const struct fold_rule ult_rules[] = {
@@ -55,10 +54,10 @@ static const struct fold_rule ule_rules[] = {
 };
 
 static const struct fold_rule signed_order_rules[] = {
-    RULE_IF(signed_always_below, (X, C), YES, EXACT, BOTH(NOT_NEGATIVE(X), SELF(UNSIGNED_MAX(X), C))),
-    RULE_IF(signed_never_below,  (X, C), NO, EXACT, BOTH(NOT_NEGATIVE(X), UNLESS(SELF(INT(0), C)))),
-    RULE_IF(signed_always_above, (C, X), YES, EXACT, BOTH(NOT_NEGATIVE(X), SELF(C, INT(0)))),
-    RULE_IF(signed_never_above,  (C, X), NO, EXACT, BOTH(NOT_NEGATIVE(X), UNLESS(SELF(C, UNSIGNED_MAX(X))))),
+    RULE_IF(signed_always_below, (X, C), YES, BY_KNOWN_BITS, BOTH(NOT_NEGATIVE(X), SELF(UNSIGNED_MAX(X), C))),
+    RULE_IF(signed_never_below,  (X, C), NO, BY_KNOWN_BITS, BOTH(NOT_NEGATIVE(X), UNLESS(SELF(INT(0), C)))),
+    RULE_IF(signed_always_above, (C, X), YES, BY_KNOWN_BITS, BOTH(NOT_NEGATIVE(X), SELF(C, INT(0)))),
+    RULE_IF(signed_never_above,  (C, X), NO, BY_KNOWN_BITS, BOTH(NOT_NEGATIVE(X), UNLESS(SELF(C, UNSIGNED_MAX(X))))),
 };
 
 static const struct fold_rule float_equality_rules[] = {
@@ -93,9 +92,9 @@ static const struct fold_rule classify_rules[] = {
 RULE_SET(comparison_rules,
     TABLE(select_operand_rules, SpvOpIEqual, SpvOpINotEqual, INTEGER_ORDER, FLOAT_EQUALITY, FLOAT_ORDER),
     TABLE(select_second_rules, INTEGER_ORDER, FLOAT_ORDER),
+    TABLE(irreflexive_rules, SpvOpINotEqual, SpvOpULessThan, SpvOpSLessThan),
+    TABLE(reflexive_rules, SpvOpIEqual, SpvOpULessThanEqual, SpvOpSLessThanEqual),
     TABLE(equality_rules, SpvOpIEqual, SpvOpINotEqual),
-    TABLE(less_rules, SpvOpULessThan, SpvOpSLessThan),
-    TABLE(less_equal_rules, SpvOpULessThanEqual, SpvOpSLessThanEqual),
     TABLE(unsigned_order_rules, SpvOpULessThan, SpvOpULessThanEqual),
     TABLE(ult_rules, SpvOpULessThan),
     TABLE(ule_rules, SpvOpULessThanEqual),

@@ -405,10 +405,10 @@ static uint32_t copy_of_construct(struct ir *ir, uint32_t value)
 }
 
 static const struct fold_rule extract_rules[] = {
-    CALL(extract_from_source, 0),
-    CALL(extract_of_extract, SHAPE_SELF),
+    CALL(extract_from_source, SHAPE_ASSEMBLED),
+    CALL_LATE(extract_of_extract, SHAPE_SELF),
     CALL(extract_around_insert, SHAPE(CompositeInsert)),
-    CALL(extract_low_half, 0),
+    CALL(extract_low_half, SHAPE_COMPUTED),
 };
 
 static const struct fold_rule insert_rules[] = {

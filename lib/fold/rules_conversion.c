@@ -74,7 +74,7 @@ static const struct fold_rule to_integer_rules[] = {
 static const struct fold_rule bitcast_rules[] = {
     CALL(bitcast_to_same_type, 0),
     CALL(bitcast_bitcast, SHAPE_SELF),
-    CALL(retype_cast_operand, 0),
+    CALL(retype_cast_operand, SHAPE_COMPUTED),
 };
 
 static const struct fold_rule sign_rules[] = {

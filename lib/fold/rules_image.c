@@ -101,7 +101,7 @@ static const struct fold_rule bias_rules[] = {
 };
 
 static const struct fold_rule image_of_rules[] = {
-    CALL(image_of_sampled_image, SHAPE(SampledImage)),
+    CALL(image_of_sampled_image, 0),
 };
 
 #define IMPLICIT_LOD                                                                               \

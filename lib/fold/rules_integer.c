@@ -67,7 +67,7 @@ static const struct fold_rule snegate_rules[] = {
 static const struct fold_rule udiv_rules[] = {
     RULE(udiv_one,          (X, INT(1)),         X, EXACT),
     RULE(udiv_of_zero,      (INT(0), X),         INT(0), EXACT),
-    RULE_IF(udiv_small,     (X, C),              INT(0), EXACT, ULT(UNSIGNED_MAX(X), C)),
+    RULE_IF(udiv_small,     (X, C),              INT(0), BY_KNOWN_BITS, ULT(UNSIGNED_MAX(X), C)),
     RULE_IF(udiv_udiv,      (OP(UDiv, X, C), D), OP(UDiv, X, MUL(C, D)), EXACT, ULE(C, OP(UDiv, INT(-1), D))),
     RULE_IF(udiv_undo_mul,  (MUL(X, C), C),      X, EXACT, ULE(UNSIGNED_MAX(X), OP(UDiv, INT(-1), C))),
     RULE(udiv_shifted_one,  (X, SHL(INT(1), Y)), SHR(X, Y), EXACT),
@@ -77,9 +77,9 @@ static const struct fold_rule udiv_rules[] = {
 static const struct fold_rule umod_rules[] = {
     RULE(umod_one,             (X, INT(1)),         INT(0), EXACT),
     RULE(umod_of_zero,         (INT(0), X),         INT(0), EXACT),
-    RULE_IF(umod_small,        (X, C),              X, EXACT, ULT(UNSIGNED_MAX(X), C)),
+    RULE_IF(umod_small,        (X, C),              X, BY_KNOWN_BITS, ULT(UNSIGNED_MAX(X), C)),
     RULE_IF(umod_umod,         (OP(UMod, X, C), D), OP(UMod, X, D), EXACT, EQ(OP(UMod, C, D), INT(0))),
-    RULE_IF(umod_multiple,     (X, C),              INT(0), EXACT, DISJOINT(POSSIBLE_BITS(X), SUB(SHL(INT(1), LOG2(C)), INT(1)))),
+    RULE_IF(umod_multiple,     (X, C),              INT(0), BY_KNOWN_BITS, DISJOINT(POSSIBLE_BITS(X), SUB(SHL(INT(1), LOG2(C)), INT(1)))),
     RULE_IF(umod_power_of_two, (X, C),              AND(X, SUB(C, INT(1))), NOT_FOR_SIZE | LATE, IS_POWER_OF_TWO(C)),
 };
 
@@ -87,15 +87,15 @@ static const struct fold_rule sdiv_rules[] = {
     RULE(sdiv_one,             (X, INT(1)),  X, EXACT),
     RULE(sdiv_minus_one,       (X, INT(-1)), NEG(X), EXACT),
     RULE(sdiv_of_zero,         (INT(0), X),  INT(0), EXACT),
-    RULE_IF(sdiv_small,        (X, C),       INT(0), EXACT, BOTH(SLT(INT(0), C), ULT(UNSIGNED_MAX(X), C))),
-    RULE_IF(sdiv_not_negative, (X, C),       SHR(X, LOG2(C)), NOT_FOR_SIZE, NOT_NEGATIVE(X)),
+    RULE_IF(sdiv_small,        (X, C),       INT(0), BY_KNOWN_BITS, BOTH(SLT(INT(0), C), ULT(UNSIGNED_MAX(X), C))),
+    RULE_IF(sdiv_not_negative, (X, C),       SHR(X, LOG2(C)), NOT_FOR_SIZE | BY_KNOWN_BITS, NOT_NEGATIVE(X)),
 };
 
 static const struct fold_rule signed_remainder_rules[] = {
     RULE(srem_one,             (X, INT(1)), INT(0), EXACT),
     RULE(srem_of_zero,         (INT(0), X), INT(0), EXACT),
-    RULE_IF(srem_small,        (X, C),      X, EXACT, BOTH(SLT(INT(0), C), ULT(UNSIGNED_MAX(X), C))),
-    RULE_IF(srem_not_negative, (X, C),      AND(X, SUB(C, INT(1))), NOT_FOR_SIZE, BOTH(BOTH(IS_POWER_OF_TWO(C), SLT(INT(0), C)), NOT_NEGATIVE(X))),
+    RULE_IF(srem_small,        (X, C),      X, BY_KNOWN_BITS, BOTH(SLT(INT(0), C), ULT(UNSIGNED_MAX(X), C))),
+    RULE_IF(srem_not_negative, (X, C),      AND(X, SUB(C, INT(1))), NOT_FOR_SIZE | BY_KNOWN_BITS, BOTH(BOTH(IS_POWER_OF_TWO(C), SLT(INT(0), C)), NOT_NEGATIVE(X))),
 };
 
 static const struct fold_rule idempotent_rules[] = {
@@ -106,23 +106,23 @@ static const struct fold_rule idempotent_rules[] = {
 
 static const struct fold_rule umin_rules[] = {
     RULE(umin_zero,     (X, INT(0)),               INT(0), EXACT),
-    RULE_IF(umin_small, (X, C),                    X, EXACT, ULE(UNSIGNED_MAX(X), C)),
+    RULE_IF(umin_small, (X, C),                    X, BY_KNOWN_BITS, ULE(UNSIGNED_MAX(X), C)),
     RULE_IF(umin_umax,  (ONCE(GL(UMax, X, C)), D), GL(UClamp, X, C, D), EXACT, ULE(C, D)),
 };
 
 static const struct fold_rule umax_rules[] = {
     RULE(umax_zero,     (X, INT(0)),               X, EXACT),
-    RULE_IF(umax_small, (X, C),                    C, EXACT, ULE(UNSIGNED_MAX(X), C)),
+    RULE_IF(umax_small, (X, C),                    C, BY_KNOWN_BITS, ULE(UNSIGNED_MAX(X), C)),
     RULE_IF(umax_umin,  (ONCE(GL(UMin, X, D)), C), GL(UClamp, X, C, D), EXACT, ULE(C, D)),
 };
 
 static const struct fold_rule smin_rules[] = {
-    RULE_IF(smin_small, (X, C),                    X, EXACT, BOTH(SLE(INT(0), C), ULE(UNSIGNED_MAX(X), C))),
+    RULE_IF(smin_small, (X, C),                    X, BY_KNOWN_BITS, BOTH(SLE(INT(0), C), ULE(UNSIGNED_MAX(X), C))),
     RULE_IF(smin_smax,  (ONCE(GL(SMax, X, C)), D), GL(SClamp, X, C, D), EXACT, SLE(C, D)),
 };
 
 static const struct fold_rule smax_rules[] = {
-    RULE_IF(smax_not_negative, (X, C),                    X, EXACT, BOTH(SLE(C, INT(0)), NOT_NEGATIVE(X))),
+    RULE_IF(smax_not_negative, (X, C),                    X, BY_KNOWN_BITS, BOTH(SLE(C, INT(0)), NOT_NEGATIVE(X))),
     RULE_IF(smax_smin,         (ONCE(GL(SMin, X, D)), C), GL(SClamp, X, C, D), EXACT, SLE(C, D)),
     RULE(smax_to_abs,          (NEG(X), X),               GL(SAbs, X), EXACT),
 };
@@ -139,7 +139,7 @@ static const struct fold_rule uclamp_rules[] = {
 static const struct fold_rule sabs_rules[] = {
     RULE(sabs_sabs,            (AS(Y, GL(SAbs, X))), Y, EXACT),
     RULE(sabs_neg,             (NEG(X)),             GL(SAbs, X), EXACT),
-    RULE_IF(sabs_not_negative, (X),                  X, EXACT, NOT_NEGATIVE(X)),
+    RULE_IF(sabs_not_negative, (X),                  X, BY_KNOWN_BITS, NOT_NEGATIVE(X)),
 };
 
 RULE_SET(integer_rules,

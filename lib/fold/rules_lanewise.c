@@ -197,6 +197,12 @@ static uint32_t multiply_by_splat(struct ir *ir, uint32_t value)
     return 0;
 }
 
+/* The scalar is declared anyway, and the vector may not have to be. */
+static uint32_t multiply_by_constant_splat(struct ir *ir, uint32_t value)
+{
+    return ir_op(ir, ir_arg(ir, value, 1)) == SpvOpConstant ? 0 : multiply_by_splat(ir, value);
+}
+
 static uint32_t select_by_splat(struct ir *ir, uint32_t value)
 {
     uint32_t condition = ir->version >= SPIRV_VERSION(4) ? splat_operand(ir, value, 0) : 0;
@@ -246,11 +252,11 @@ static uint32_t reduce_few_lanes(struct ir *ir, uint32_t value)
 }
 
 static const struct fold_rule extract_rules[] = {
-    CALL(extract_of_lanewise, 0),
+    CALL(extract_of_lanewise, SHAPE_COMPUTED),
 };
 
 static const struct fold_rule shuffle_rules[] = {
-    CALL(swizzle_of_lanewise, SHAPE_TWINS),
+    CALL(swizzle_of_lanewise, SHAPE_TWINS | SHAPE_COMPUTED),
 };
 
 static const struct fold_rule splat_rules[] = {
@@ -262,16 +268,17 @@ static const struct fold_rule swizzle_rules[] = {
 };
 
 static const struct fold_rule multiply_rules[] = {
-    CALL(multiply_by_splat, 0),
+    CALL(multiply_by_splat, SHAPE_ASSEMBLED),
+    CALL(multiply_by_constant_splat, SHAPE_CONSTANT),
 };
 
 static const struct fold_rule select_rules[] = {
     CALL(select_to_shuffle, SHAPE_CONSTANT),
-    CALL(select_by_splat, 0),
+    CALL(select_by_splat, SHAPE_ASSEMBLED),
 };
 
 static const struct fold_rule reduction_rules[] = {
-    CALL(reduce_few_lanes, 0),
+    CALL(reduce_few_lanes, SHAPE_ASSEMBLED),
 };
 
 #define ARITHMETIC                                                                                \

@@ -72,7 +72,7 @@ static uint32_t chain_element_zero(struct ir *ir, uint32_t value)
 
 static const struct fold_rule chain_rules[] = {
     CALL(chain_without_indexes, 0),
-    CALL(chain_of_chain, 0),
+    CALL(chain_of_chain, SHAPE_CHAIN),
 };
 
 static const struct fold_rule element_rules[] = {

@@ -250,14 +250,36 @@ static uint32_t assemble(struct assembly *a, uint32_t way)
     return way == a->count ? as_shuffle(a, 0, a->count, a->count, &vector) : as_construction(a);
 }
 
+/* Most vectors are plainly as simple as can be. */
+static bool may_be_simpler(const struct ir *ir, uint32_t value)
+{
+    const uint32_t *args = ir_args(ir, value);
+    uint32_t count = ir_count(ir, value);
+    bool is_shuffle = ir_op(ir, value) == SpvOpVectorShuffle;
+    uint32_t extracts = 0;
+    uint32_t in_place = 0;
+
+    for (uint32_t i = 0; i < count; i++) {
+        if (!ir_is_value(args[i]))
+            in_place += args[i] == IR_LITERAL_TAG + i - 2 || ir_untag(ir, args[i]) == UINT32_MAX;
+        else if (moves_lanes(ir, args[i]) || (is_shuffle && is_constant(ir, args[i])))
+            return true;
+        else
+            extracts += ir_op(ir, args[i]) == SpvOpCompositeExtract;
+    }
+    if (is_shuffle)
+        return in_place == count - 2 && in_place >= type_lanes(ir, ir_type(ir, args[0]));
+    return extracts > 0;
+}
+
 static uint32_t reassemble_vector(struct ir *ir, uint32_t value)
 {
     struct assembly a;
     uint32_t scalars[MAX_LANES];
     bool is_known = true;
 
-    if (!moves_lanes(ir, value) || !type_is_data(ir, ir_type(ir, value)) ||
-        !format_of_value(ir, value).kind)
+    if (!moves_lanes(ir, value) || !may_be_simpler(ir, value) ||
+        !type_is_data(ir, ir_type(ir, value)) || !format_of_value(ir, value).kind)
         return 0;
     a.ir = ir;
     a.value = value;
@@ -279,9 +301,7 @@ static uint32_t reassemble_vector(struct ir *ir, uint32_t value)
 
     uint32_t best_price = present_price(&a);
     uint32_t best_way = UINT32_MAX;
-    /* With nothing to look through, only a shuffle can be done in fewer words. */
-    if (!a.move_count && ir_op(ir, value) != SpvOpVectorShuffle)
-        return 0;
+
     for (uint32_t way = 0; way < a.count + 2; way++) {
         uint32_t price = assemble(&a, way);
 
@@ -307,7 +327,8 @@ static uint32_t shuffle_bypass_operand(struct ir *ir, uint32_t value)
     struct lane_source lanes[MAX_LANES];
     bool is_mixed[2] = {false, false};
 
-    if (!is_vector(ir, value) || !is_vector(ir, old[0]) || !is_vector(ir, old[1]))
+    if ((old[0] == old[1] && !moves_lanes(ir, old[0])) || !is_vector(ir, value) ||
+        !is_vector(ir, old[0]) || !is_vector(ir, old[1]))
         return 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t component = ir_literal(ir, value, 2 + i);
@@ -393,7 +414,7 @@ static const struct fold_rule shuffle_rules[] = {
 static const struct fold_rule extract_dynamic_rules[] = {
     CALL(extract_known_lane, SHAPE_CONSTANT),
     CALL(extract_any_lane_of_splat, 0),
-    CALL(extract_inserted_lane, SHAPE(VectorInsertDynamic)),
+    CALL(extract_inserted_lane, 0),
 };
 
 static const struct fold_rule insert_dynamic_rules[] = {

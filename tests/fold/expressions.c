@@ -240,11 +240,11 @@ static uint32_t draw_leaf(struct drawing *d, uint32_t node, uint32_t type)
 static uint32_t draw_instruction(struct drawing *d, uint32_t op, uint32_t type, uint32_t count,
                                  uint32_t *args)
 {
-    bool is_less = is_greater(op - mirror_distance(op));
 
-    if ((is_less || ir_grammar(op)->traits & OP_COMMUTATIVE) && random_chance(&d->t->random, 40)) {
+    if ((mirrored(op) != op || ir_grammar(op)->traits & OP_COMMUTATIVE) &&
+        random_chance(&d->t->random, 40)) {
         memcpy(args, (uint32_t[]){args[1], args[0]}, 2 * sizeof *args);
-        op -= is_less ? mirror_distance(op) : 0;
+        op = mirrored(op);
     }
     return trial_add(d->t, op, type, count, args);
 }

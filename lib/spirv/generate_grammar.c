@@ -270,8 +270,31 @@ static json_t *requirement_of(struct generator *g, const json_t *entry)
                         start + json_array_size(capabilities));
 }
 
-/* The entries by value, each value once, as an object whose keys sort as the values do. Older
- * grammars write an alias as a second entry. */
+static void add_to_list(json_t *entry, const char *key, json_t *item)
+{
+    if (!json_object_get(entry, key))
+        json_object_set_new(entry, key, json_array());
+
+    json_t *list = json_object_get(entry, key);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (json_equal(json_array_get(list, i), item))
+            return;
+    json_array_append(list, item);
+}
+
+/* Older grammars write an alias as a second entry, which alone names the extension that it is from.
+ */
+static void merge_alias(json_t *entry, const json_t *alias)
+{
+    const json_t *extensions = json_object_get(alias, "extensions");
+
+    if (json_object_get(alias, "opname"))
+        add_to_list(entry, "aliases", json_object_get(alias, "opname"));
+    for (size_t i = 0; i < json_array_size(extensions); i++)
+        add_to_list(entry, "extensions", json_array_get(extensions, i));
+}
+
+/* The entries by value, each value once, as an object whose keys sort as the values do. */
 static json_t *by_value(const json_t *entries, const char *value_key)
 {
     json_t *unique = json_object();
@@ -281,11 +304,10 @@ static json_t *by_value(const json_t *entries, const char *value_key)
         char key[24];
 
         snprintf(key, sizeof key, "%010lu", value_of(entry, value_key));
-        json_t *first = json_object_get(unique, key), *name = json_object_get(entry, "opname");
-        if (!first)
+        if (json_object_get(unique, key))
+            merge_alias(json_object_get(unique, key), entry);
+        else
             json_object_set(unique, key, entry);
-        else if (name && json_array_append(json_object_get(first, "aliases"), name) != 0)
-            json_object_set_new(first, "aliases", json_pack("[O]", name));
     }
     return unique;
 }
@@ -718,6 +740,20 @@ static void print_checks(const struct generator *g, const char *path)
         die(path, "cannot be written");
 }
 
+/* A source language needs no capability, so a module that names one which older headers lack would
+ * be called invalid rather than unsupported, and for a mere label. */
+static void add_source_languages(struct generator *g)
+{
+    enum { FIRST_VALUE = 8 };
+    static const char *const names[] = {"HERO_C", "NZSL", "WGSL", "Slang", "Zig", "Rust"};
+    json_t *known = json_object_get(json_object_get(g->kinds, "SourceLanguage"), "enumerants");
+
+    for (size_t value = json_array_size(known);
+         value >= FIRST_VALUE && value - FIRST_VALUE < sizeof names / sizeof *names; value++)
+        json_array_append_new(known, json_pack("{s: s, s: i}", "enumerant",
+                                               names[value - FIRST_VALUE], "value", (int)value));
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 7)
@@ -740,6 +776,7 @@ int main(int argc, char **argv)
     read_grammars(&g, argv[1]);
     read_rows(&g, argv[2]);
     collect_kinds(&g);
+    add_source_languages(&g);
     g.capabilities = names_of(json_object_get(json_object_get(g.kinds, "Capability"), "enumerants"),
                               "enumerant", "value");
 

@@ -16,9 +16,12 @@ struct job {
 
     struct index ix;
     struct val_verdict verdict;
-    struct val_options strictest; /* that a result is held to, as far as the input kept them */
-    struct val_verdict strictest_verdict;
-    bool has_strictest_verdict;
+    /* A result is held to the rules as far as the input kept them. Only legalising makes the two
+     * sets of relaxations differ. */
+    struct val_options input_rules;
+    uint32_t result_relaxations;
+    const struct env *strictest;
+    bool is_midway; /* between passes, when legalising may be still to come */
     struct ledger ledger;
 };
 
@@ -100,31 +103,39 @@ static _Noreturn void reject(struct job *job, struct ir *ir, const struct index 
     ir_give_up(ir, "the result breaks the rule %s", val_rule_id(rule));
 }
 
+/* Returns whether the result breaks no rule of the environment at all. */
+static bool check_rules(struct job *job, struct ir *ir, const struct index *ix,
+                        const struct env *env)
+{
+    struct arena *scratch = &job->ctx->scratch;
+    struct val_options rules = job->input_rules;
+    struct val_verdict verdict, input_verdict = job->verdict;
+
+    rules.env = env;
+    struct val_options result_rules = rules;
+    if (!job->is_midway)
+        result_rules.relaxations = job->result_relaxations;
+    val_module(scratch, ix, &result_rules, NULL, &verdict);
+    if (verdict.status == SPVMILL_OK)
+        return true;
+    if (env != job->input_rules.env)
+        val_module(scratch, &job->ix, &rules, NULL, &input_verdict);
+    uint32_t rule = newly_broken(&verdict, &input_verdict);
+    if (rule < VAL_MAX_RULES)
+        reject(job, ir, ix, &result_rules, rule);
+    return false;
+}
+
 /* Gives up if the result breaks a rule that the input kept. Returns its instructions. */
 static size_t check_result(struct job *job, struct ir *ir, spvmill_module result)
 {
     struct arena *scratch = &job->ctx->scratch;
     struct arena_mark mark = arena_mark(scratch);
-    const struct val_options *asked = &job->options->val;
-    struct val_verdict verdict;
     struct index ix;
 
     index_build(&ix, scratch, result.words, result.word_count);
-    val_module(scratch, &ix, &job->strictest, NULL, &verdict);
-    if (verdict.status != SPVMILL_OK) {
-        if (job->strictest.env != asked->env) {
-            if (!job->has_strictest_verdict)
-                val_module(scratch, &job->ix, &job->strictest, NULL, &job->strictest_verdict);
-            job->has_strictest_verdict = true;
-            uint32_t rule = newly_broken(&verdict, &job->strictest_verdict);
-            if (rule < VAL_MAX_RULES)
-                reject(job, ir, &ix, &job->strictest, rule);
-            val_module(scratch, &ix, asked, NULL, &verdict);
-        }
-        uint32_t rule = newly_broken(&verdict, &job->verdict);
-        if (rule < VAL_MAX_RULES)
-            reject(job, ir, &ix, asked, rule);
-    }
+    if (!check_rules(job, ir, &ix, job->strictest) && job->strictest != job->input_rules.env)
+        check_rules(job, ir, &ix, job->input_rules.env);
     size_t instructions = count_instructions(&ix);
     arena_release(scratch, mark);
     return instructions;
@@ -148,7 +159,9 @@ static void watch(struct pipeline_run *run, const char *pass)
 
     if (job->ctx->observer && run->part == PIPELINE_WHOLE)
         job->ctx->observer(job->ctx->observer_user, pass, module);
-    if (job->options->switches & SWITCH_VALIDATE_AFTER_ALL)
+    /* Within legalisation a pointer's type may be wrong for a while. */
+    job->is_midway = true;
+    if (job->options->switches & SWITCH_VALIDATE_AFTER_ALL && !run->ir->legalizing)
         check_result(job, run->ir, module);
 }
 
@@ -171,6 +184,7 @@ static void check_attempt(struct job *job, struct attempt *attempt)
     struct ledger *ledger = attempt->run.ledger;
     spvmill_pass_statistics *emit = ledger_switch(ledger, STAGE_VALIDATE, ledger->instructions);
 
+    job->is_midway = false;
     attempt->instructions = attempt->run.changed ? check_result(job, &attempt->ir, attempt->result)
                                                  : count_instructions(&job->ix);
     attempt->rules = fold_statistics(&attempt->ir, &attempt->rule_count);
@@ -294,23 +308,36 @@ static spvmill_status validate(spvmill_context *ctx, void *arguments)
     struct job *job = arguments;
 
     index_build(&job->ix, &ctx->arena, job->input.words, job->input.word_count);
-    val_module(&ctx->scratch, &job->ix, &job->options->val, &ctx->diagnostics, &job->verdict);
+    val_module(&ctx->scratch, &job->ix, &job->input_rules, &ctx->diagnostics, &job->verdict);
     return job->verdict.status;
 }
 
 /* A shader that is valid for Vulkan stays so, even if the user named no environment. */
-static void choose_strictest_rules(struct job *job)
+static const struct env *strictest_environment(const struct job *job)
 {
     const struct index *ix = &job->ix;
     const struct env *vulkan = env_oldest_vulkan(ix->version);
     uint32_t inst = 1;
 
-    job->strictest = job->options->val;
     while (inst < ix->first_code && ix->insts[inst].opcode != SpvOpMemoryModel)
         inst++;
-    if (vulkan && job->strictest.env->api == API_UNIVERSAL && inst < ix->first_code &&
-        index_word(ix, inst, 2) != SpvMemoryModelOpenCL)
-        job->strictest.env = vulkan;
+    return vulkan && job->input_rules.env->api == API_UNIVERSAL && inst < ix->first_code &&
+                   index_word(ix, inst, 2) != SpvMemoryModelOpenCL
+               ? vulkan
+               : job->input_rules.env;
+}
+
+static void choose_relaxations(struct job *job)
+{
+    const uint32_t illegal = RELAX_BEFORE_LEGALIZATION | RELAX_LOGICAL_POINTER;
+    uint32_t asked = job->input_rules.relaxations;
+
+    job->result_relaxations = asked;
+    if (!options_have_pass(job->options, PASS_LEGALIZE))
+        return;
+    job->input_rules.relaxations |= illegal | RELAX_INTERPOLANT;
+    if (asked & RELAX_BEFORE_LEGALIZATION)
+        job->result_relaxations &= ~illegal;
 }
 
 static spvmill_status optimize(spvmill_context *ctx, void *arguments)
@@ -318,6 +345,7 @@ static spvmill_status optimize(spvmill_context *ctx, void *arguments)
     struct job *job = arguments;
 
     ledger_open(&job->ledger);
+    choose_relaxations(job);
     spvmill_status status = validate(ctx, job);
     if (status != SPVMILL_OK) {
         if (status != SPVMILL_INVALID || job->verdict.unloadable ||
@@ -325,19 +353,20 @@ static spvmill_status optimize(spvmill_context *ctx, void *arguments)
             return status;
         /* The messages stop at a limit, and the rules that are broken must not. */
         ctx->diagnostics.list.count = 0;
-        val_module(&ctx->scratch, &job->ix, &job->options->val, NULL, &job->verdict);
+        val_module(&ctx->scratch, &job->ix, &job->input_rules, NULL, &job->verdict);
         if (job->verdict.unloadable)
             return validate(ctx, job);
     }
     job->ledger.instructions = (int64_t)count_instructions(&job->ix);
-    choose_strictest_rules(job);
+    job->strictest = strictest_environment(job);
     return transform(job);
 }
 
 spvmill_status spvmill_validate(spvmill_context *ctx, const spvmill_options *options,
                                 const uint32_t *words, size_t word_count)
 {
-    struct job job = {.ctx = ctx, .options = options, .input = {words, word_count}};
+    struct job job = {
+        .ctx = ctx, .options = options, .input = {words, word_count}, .input_rules = options->val};
 
     return context_call(ctx, validate, &job);
 }
@@ -345,7 +374,11 @@ spvmill_status spvmill_validate(spvmill_context *ctx, const spvmill_options *opt
 spvmill_status spvmill_optimize(spvmill_context *ctx, const spvmill_options *options,
                                 const uint32_t *words, size_t word_count, spvmill_module *out)
 {
-    struct job job = {.ctx = ctx, .options = options, .input = {words, word_count}, .out = out};
+    struct job job = {.ctx = ctx,
+                      .options = options,
+                      .input = {words, word_count},
+                      .input_rules = options->val,
+                      .out = out};
 
     *out = (spvmill_module){0};
     return context_call(ctx, optimize, &job);

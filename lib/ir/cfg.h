@@ -40,6 +40,14 @@ static inline uint32_t cfg_idom(const struct ir *ir, const struct ir_function *f
     return function->blocks.at[ir_block(ir, label)->dom.parent];
 }
 
+/* In a shader, a block's predecessors but for its back edge, which comes last. */
+static inline uint32_t cfg_forward_pred_count(const struct ir *ir, uint32_t label)
+{
+    const struct ir_block *block = ir_block(ir, label);
+
+    return block->pred_count - (block->construct == CONSTRUCT_LOOP && block->continue_target);
+}
+
 /* A terminator's labels are its operands first, first + step, ... before end. */
 struct cfg_targets {
     uint32_t first, step, end;

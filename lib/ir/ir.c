@@ -2,6 +2,7 @@
 #include "ir/ir.h"
 
 #include "ir/cfg.h"
+#include "ir/constants.h"
 #include "ir/debug.h"
 #include "ir/decor.h"
 #include "ir/types.h"
@@ -229,6 +230,20 @@ uint32_t ir_build_variable(struct ir *ir, struct ir_function *function, uint32_t
     ir_insert(ir, variable, ir_next(ir, function->blocks.at[0]));
     function->work |= WORK_PROMOTE;
     return variable;
+}
+
+uint32_t ir_build_pointer_to_part(struct ir *ir, uint32_t extract, uint32_t before)
+{
+    uint32_t count = ir_count(ir, extract);
+    uint32_t *args = ARENA_NEW(ir->scratch, uint32_t, count);
+
+    args[0] = ir_arg(ir, ir_arg(ir, extract, 0), 0);
+    for (uint32_t i = 1; i < count; i++)
+        args[i] = constant_uint(ir, ir_literal(ir, extract, i));
+    uint32_t type = type_pointer(ir, type_storage(ir, ir_type(ir, args[0])), ir_type(ir, extract));
+    uint32_t chain = ir_build(ir, before, SpvOpAccessChain, type, count, args);
+    decor_pass_non_uniform(ir, args[0], chain);
+    return chain;
 }
 
 static void unlink_inst(struct ir *ir, uint32_t value)

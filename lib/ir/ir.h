@@ -508,6 +508,9 @@ uint32_t ir_build(struct ir *ir, uint32_t before, uint32_t op, uint32_t type, ui
 /* A new Function variable. */
 uint32_t ir_build_variable(struct ir *ir, struct ir_function *function, uint32_t pointee);
 
+/* For an OpCompositeExtract from an OpLoad, a new access chain to the part that it takes. */
+uint32_t ir_build_pointer_to_part(struct ir *ir, uint32_t extract, uint32_t before);
+
 void ir_insert(struct ir *ir, uint32_t value, uint32_t before);
 void ir_move(struct ir *ir, uint32_t value, uint32_t before);
 

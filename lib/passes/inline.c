@@ -68,8 +68,7 @@ static bool is_candidate(const struct planner *p, const struct ir_function *func
         has_copied_parameter(ir, function) ||
         (p->call->variant & INLINE_ONLY_OPAQUE && !passes_opaque(ir, function)))
         return false;
-    return !(ir_literal(ir, function->value, 0) & SpvFunctionControlDontInlineMask) ||
-           (ir->legalizing && passes_opaque(ir, function));
+    return !(ir_literal(ir, function->value, 0) & SpvFunctionControlDontInlineMask);
 }
 
 /* The instructions that the module would have with every candidate inlined, up to a limit. */
@@ -114,8 +113,7 @@ static void set_budget(struct planner *p)
                       MOST_INSTRUCTIONS);
         return;
     }
-    p->frugal = flat > ir->code_size * MOST_GROWTH + FREE_INSTRUCTIONS &&
-                !(ir->legalizing && flat <= MOST_INSTRUCTIONS);
+    p->frugal = flat > ir->code_size * MOST_GROWTH + FREE_INSTRUCTIONS;
     p->room = ir->code_size * FRUGAL_GROWTH;
 }
 

@@ -2,6 +2,9 @@ libspvmill_a_SOURCES += \
 	%D%/flatten.c \
 	%D%/folding.c \
 	%D%/inline.c %D%/inline.h %D%/inline_calls.c \
+	%D%/interlock.c \
+	%D%/interpolate.c \
+	%D%/legalize.c %D%/legalize.h \
 	%D%/manager.c \
 	%D%/memory/forward.c %D%/memory/forward.h \
 	%D%/merge_return.c %D%/merge_return.h \
@@ -10,10 +13,13 @@ libspvmill_a_SOURCES += \
 	%D%/promote.c \
 	%D%/prune.c \
 	%D%/recipes.c \
+	%D%/resource_copies.c \
 	%D%/scopes.c \
 	%D%/simplify.c \
 	%D%/specialize.c \
 	%D%/split.c \
+	%D%/storage_class.c \
 	%D%/strip.c \
 	%D%/sweep.c \
-	%D%/tidy.c %D%/tidy.h
+	%D%/tidy.c %D%/tidy.h \
+	%D%/wrap_kill.c

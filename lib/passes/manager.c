@@ -130,6 +130,14 @@ static bool apply_to_module(struct ir *ir, const struct pass *pass, const struct
     return changed;
 }
 
+/* A transforming pass may have given a function new effects. One that is run on a single function
+ * is a repair, which adds none. */
+static void forget_traits(struct ir *ir)
+{
+    IR_EACH_FUNCTION (ir, function)
+        function->traits = OP_UNKNOWN;
+}
+
 static bool run_step(struct pipeline_run *run, struct pipeline_step step,
                      struct ir_function *function)
 {
@@ -156,10 +164,8 @@ static bool run_step(struct pipeline_run *run, struct pipeline_step step,
         function ? apply_to_function(ir, pass, &call, function) : apply_to_module(ir, pass, &call);
 
     changed |= ir->code_size != size;
-    /* It may have given a function new effects. */
-    if (changed && pass->flag.kind == SPVMILL_FLAG_TRANSFORMING)
-        IR_EACH_FUNCTION (ir, each)
-            each->traits = OP_UNKNOWN;
+    if (changed && !function && pass->flag.kind == SPVMILL_FLAG_TRANSFORMING)
+        forget_traits(ir);
     ledger_switch(run->ledger, caller, ir->code_size)->changed |= changed;
     run->transforming = was_transforming;
     run->changed |= changed;

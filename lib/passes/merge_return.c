@@ -108,13 +108,8 @@ static uint32_t break_target(struct merger *m, uint32_t header, uint32_t from)
         uint32_t merge = cfg_merge(ir, header), gate;
 
         if (merge) {
-            struct ir_block block = *ir_block(ir, merge);
-            uint32_t count = 0;
-
-            while (count < block.pred_count &&
-                   ir_block(ir, block.preds[count])->order < block.order)
-                count++;
-            gate = cfg_gather(ir, m->function, merge, count, block.preds);
+            gate = cfg_gather(ir, m->function, merge, cfg_forward_pred_count(ir, merge),
+                              ir_block(ir, merge)->preds);
         } else {
             gate = cfg_add_block(ir, m->function, 0);
         }

@@ -88,9 +88,13 @@ static void find_candidates(struct localizer *l)
     VEC_EACH (value, &ir->sections[SECTION_TRAILER])
         if (!debug_is_instruction(ir, value))
             keep_operands(l, value, 0);
-    if (ir->settings & SETTING_PRESERVE_INTERFACE && !ir->legalizing)
-        VEC_EACH (entry, &ir->sections[SECTION_ENTRY_POINTS])
-            keep_operands(l, entry, ENTRY_INTERFACE);
+    if (!(ir->settings & SETTING_PRESERVE_INTERFACE))
+        return;
+    VEC_EACH (entry, &ir->sections[SECTION_ENTRY_POINTS])
+        keep_operands(l, entry, ENTRY_INTERFACE);
+    for (uint32_t i = 0; ir->legalizing && i < l->candidates.count; i++)
+        l->candidates.at[i].stays &=
+            type_is_data(ir, type_pointee(ir, ir_type(ir, l->candidates.at[i].variable)));
 }
 
 /* Whether operand n may be a pointer into any storage class. */

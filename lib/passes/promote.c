@@ -165,8 +165,10 @@ static void note_instruction(struct promoter *p, uint32_t inst, uint32_t place)
             variable->stays = true;
         if ((variable = variable_of(p, ir_arg(ir, inst, 0)))) {
             /* --relax-struct-store lets the types differ. */
-            variable->stays |= ir_type(ir, ir_arg(ir, inst, 1)) !=
-                               type_pointee(ir, ir_type(ir, ir_arg(ir, inst, 0)));
+            uint32_t type = ir_type(ir, ir_arg(ir, inst, 1));
+
+            variable->stays |= type != type_pointee(ir, ir_type(ir, ir_arg(ir, inst, 0))) &&
+                               !(ir->legalizing && type_is_pointer(ir, type));
             add_access(p, variable, inst, place);
         }
         break;

@@ -8,14 +8,6 @@
 #include "ir/constants.h"
 #include "passes/tidy.h"
 
-/* The predecessors of a block that are not its back edge, which comes last. */
-static uint32_t forward_pred_count(const struct ir *ir, uint32_t label)
-{
-    const struct ir_block *block = ir_block(ir, label);
-
-    return block->pred_count - (block->construct == CONSTRUCT_LOOP && block->continue_target);
-}
-
 /* Loops */
 
 /* Whether the back edge is on a condition that never holds. */
@@ -36,7 +28,7 @@ static bool continues_plainly(const struct ir *ir, uint32_t header)
     if (target == header)
         return true;
     const struct ir_block *block = ir_block(ir, target);
-    if (forward_pred_count(ir, target) != 1)
+    if (cfg_forward_pred_count(ir, target) != 1)
         return false;
     const struct ir_block *pred = ir_block(ir, block->preds[0]);
     return block->preds[0] == header || (pred->parent == header && !pred->construct);
@@ -47,7 +39,7 @@ static bool breaks_plainly(const struct ir *ir, uint32_t header)
 {
     uint32_t merge = cfg_merge(ir, header);
 
-    for (uint32_t i = 0; merge && i < forward_pred_count(ir, merge); i++) {
+    for (uint32_t i = 0; merge && i < cfg_forward_pred_count(ir, merge); i++) {
         uint32_t pred = ir_block(ir, merge)->preds[i];
 
         if (pred != header && ir_block(ir, pred)->scope != header)
@@ -100,7 +92,7 @@ static bool scope_to_selection(struct ir *ir, struct ir_function *function, uint
     uint32_t end = cfg_merge(ir, scope);
     uint32_t heir = 0;
 
-    for (uint32_t i = 0; end && end != body && i < forward_pred_count(ir, end); i++) {
+    for (uint32_t i = 0; end && end != body && i < cfg_forward_pred_count(ir, end); i++) {
         uint32_t decider = breaker(ir, scope, ir_block(ir, end)->preds[i]);
 
         if (decider == TANGLED || (decider && heir && decider != heir))
@@ -111,7 +103,7 @@ static bool scope_to_selection(struct ir *ir, struct ir_function *function, uint
         const struct ir_block *block = ir_block(ir, heir);
         uint32_t merge = cfg_merge(ir, heir), control = block->control;
 
-        if (block->construct > CONSTRUCT_IF || (merge && forward_pred_count(ir, merge) != 1))
+        if (block->construct > CONSTRUCT_IF || (merge && cfg_forward_pred_count(ir, merge) != 1))
             return false;
         cfg_set_construct(ir, heir, CONSTRUCT_IF, end, 0);
         ir_block(ir, heir)->control = control;

@@ -111,8 +111,12 @@ void val_check_interpolate(struct val *v, uint32_t inst)
                            ? val_word(v, def, 3)
                            : val_word(v, inst, X);
     const struct val_type *type = val_type_of(v, pointer);
+    const struct val_type *result = val_result_type(v, inst);
 
-    if (type->storage != SpvStorageClassInput || type->element != val_result_type(v, inst)->id)
+    if (val_relaxed(v, RELAX_INTERPOLANT) &&
+        (type == result || (type->is & TYPE_POINTER && type->element == result->id)))
+        return;
+    if (type->storage != SpvStorageClassInput || type->element != result->id)
         val_operand_error(v, VAL_INTERPOLANT, inst, X, "has type %s, but must point to %s in Input",
                           val_name(v, type->id), val_name(v, val_result_type(v, inst)->id));
 }

@@ -19,6 +19,7 @@ enum val_relaxation {
     RELAX_OFFSET_TEXTURE_OPERAND = 1 << 8,
     RELAX_BITWISE_WIDTH = 1 << 9,
     RELAX_BEFORE_LEGALIZATION = 1 << 10, /* set together with RELAX_LOGICAL_POINTER */
+    RELAX_INTERPOLANT = 1 << 11, /* it may be any copy of an input; --legalize-hlsl alone sets it */
 };
 
 enum val_limit {

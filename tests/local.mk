@@ -28,6 +28,7 @@ tidy/%.c: $(BUILT_SOURCES)
 .PHONY: programs tidy
 
 include %D%/support/local.mk
+include %D%/base/local.mk
 include %D%/bench/local.mk
 include %D%/corpus/local.mk
 include %D%/fold/local.mk

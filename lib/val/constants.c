@@ -76,6 +76,16 @@ void val_check_constant_data(struct val *v, uint32_t inst)
                   (unsigned long long)word_count);
 }
 
+void val_check_descriptor_size(struct val *v, uint32_t inst)
+{
+    uint32_t id = val_word(v, inst, 3);
+    const struct val_type *type = val_type(v, id);
+
+    if (!(type->is & (TYPE_IMAGE | TYPE_SAMPLER | TYPE_ACCELERATION | TYPE_TENSOR)) &&
+        type->opcode != SpvOpTypeBufferEXT)
+        val_error(v, VAL_OPERAND_TYPE, inst, "%s is not the type of a descriptor", val_name(v, id));
+}
+
 enum specializable { NEVER, ALWAYS, WITH_SHADER, WITH_KERNEL };
 
 static enum specializable specializable(const struct val *v, uint32_t opcode)
@@ -128,7 +138,6 @@ void val_check_spec_constant_op(struct val *v, uint32_t inst)
                   op->name, grammar_enumerant_name(KIND_Capability, capability),
                   op->number == SpvOpUConvert ? ", or SPIR-V 1.4" : "");
     /* The LLVM translator writes constant access chains whose pointee types disagree. */
-    if (op->op_class != CLASS_Memory && op->number != SpvOpCooperativeMatrixLengthKHR &&
-        op->number != SpvOpCooperativeMatrixLengthNV)
+    if (op->op_class != CLASS_Memory)
         val_apply_row(v, inst, op, 4);
 }

@@ -84,12 +84,14 @@ void val_check_matrix_type(struct val *v, uint32_t inst)
 
 void val_check_matrix_length(struct val *v, uint32_t inst)
 {
-    uint32_t opcode = val_opcode(v, inst) == SpvOpCooperativeMatrixLengthNV
+    uint32_t opcode = val_operation(v, inst) == SpvOpCooperativeMatrixLengthNV
                           ? SpvOpTypeCooperativeMatrixNV
                           : SpvOpTypeCooperativeMatrixKHR;
+    uint32_t word = val_first_operand(v, inst);
 
-    if (val_def_opcode(v, val_word(v, inst, 3)) != opcode)
-        val_operand_error(v, VAL_OPERAND_TYPE, inst, 3, "must be an %s", grammar_op(opcode)->name);
+    if (val_def_opcode(v, val_word(v, inst, word)) != opcode)
+        val_operand_error(v, VAL_OPERAND_TYPE, inst, word, "must be an %s",
+                          grammar_op(opcode)->name);
 }
 
 /* Loads and stores */

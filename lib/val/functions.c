@@ -32,19 +32,6 @@ static void check_parameters(struct val *v, uint32_t function, const struct val_
                   val_name(v, type->id), type->count);
 }
 
-static void check_local_count(struct val *v, uint32_t function)
-{
-    uint32_t limit = v->options->limits[LIMIT_LOCAL_VARIABLES];
-    uint32_t end = v->ix->functions.at[v->facts[function].function - 1].end;
-    uint32_t count = 0;
-
-    for (uint32_t inst = function; end - function > limit && inst < end; inst++)
-        count += val_is_variable(v, inst);
-    if (count > limit)
-        val_error(v, VAL_LIMIT_VARIABLES, function,
-                  "the function has %u variables, but the limit is %u", count, limit);
-}
-
 void val_check_function(struct val *v, uint32_t inst)
 {
     const struct val_type *type = function_type(v, inst);
@@ -58,7 +45,16 @@ void val_check_function(struct val *v, uint32_t inst)
                   val_name(v, type->element));
     else
         check_parameters(v, inst, type);
-    check_local_count(v, inst);
+}
+
+void val_check_function_pointer(struct val *v, uint32_t inst)
+{
+    uint32_t id = val_word(v, inst, 3);
+    uint32_t pointee = val_result_type(v, inst)->element;
+
+    if (val_def_opcode(v, id) != SpvOpFunction || val_word(v, val_def(v, id), 4) != pointee)
+        val_error(v, VAL_OPERAND_TYPE, inst, "%s is not a function of type %s", val_name(v, id),
+                  val_name(v, pointee));
 }
 
 /* An HLSL front end passes a buffer's struct where the function takes its twin without a layout. */

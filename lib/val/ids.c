@@ -91,7 +91,7 @@ static uint32_t check_other_use(struct val *v, struct walk *walk, uint32_t inst,
     uint32_t sort = used->sort;
 
     if (def - 1 >= inst - 1) {
-        if (!user->block || val_opcode(v, def) != SpvOpLabel)
+        if (!user->block || val_opcode(v, def) != SpvOpLabel || val_opcode(v, inst) == SpvOpExtInst)
             check_forward_use(v, inst, word, def, &walk->undefined);
         sort |= val_opcode(v, inst) == SpvOpPhi ? 0 : SORT_NOT_VALUE;
     }
@@ -124,7 +124,9 @@ static void check_result_type(struct val *v, struct walk *walk, uint32_t inst)
 static inline uint32_t result_sort(const struct val *v, uint32_t inst, uint32_t opcode,
                                    uint32_t sort)
 {
-    if (opcode == SpvOpFunction)
+    if (opcode == SpvOpFunction ||
+        (opcode == SpvOpExtInst && !(sort & SORT_NOT_VALUE) &&
+         grammar_set_is_nonsemantic(index_ext_set(v->ix, val_word(v, inst, 3)))))
         return SORT_NOT_VALUE;
     if (opcode == SpvOpSampledImage)
         return sort | SORT_SAMPLED_IMAGE;

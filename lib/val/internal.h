@@ -188,7 +188,8 @@ struct val {
     struct map mode_by_function, deferred_by_key, unique_types, forward_pointers, matched[2];
     uint32_t *user_start, *users, *roots;
     u32vec phis;
-    bool stopped; /* a rule of rules/structure.h is broken */
+    uint32_t variable_counts[2]; /* global and local, so far */
+    bool stopped;                /* a rule of rules/structure.h is broken */
     bool has_variable_pointers;
     bool amd_int16, amd_half_float; /* two extensions that the grammar does not name */
     u32vec far_uses; /* pairs of a user and a definition in another block, in module order */
@@ -262,6 +263,18 @@ static inline uint32_t val_word_count(const struct val *v, uint32_t inst)
 static inline bool val_is_variable(const struct val *v, uint32_t inst)
 {
     return val_opcode(v, inst) == SpvOpVariable || val_opcode(v, inst) == SpvOpUntypedVariableKHR;
+}
+
+/* A check that OpSpecConstantOp shares with an instruction finds its operands with these two. */
+
+static inline uint32_t val_operation(const struct val *v, uint32_t inst)
+{
+    return val_opcode(v, inst) == SpvOpSpecConstantOp ? val_word(v, inst, 3) : val_opcode(v, inst);
+}
+
+static inline uint32_t val_first_operand(const struct val *v, uint32_t inst)
+{
+    return val_opcode(v, inst) == SpvOpSpecConstantOp ? 4 : 3;
 }
 
 /* The instructions that name the result of `inst`, in module order, once for each mention. The

@@ -99,6 +99,24 @@ static bool check_small_aggregate(struct val *v, uint32_t inst, const struct val
            val_report_small_type(v, inst, data);
 }
 
+/* A descriptor that has no binding comes from the heap of its kind. */
+static void check_heap(struct val *v, uint32_t inst, const struct val_type *data)
+{
+    uint32_t root = val_pointer_root(v, val_word(v, inst, 3));
+    const struct val_decoration *heap = val_decoration(v, val_id(v, root), SpvDecorationBuiltIn);
+    uint32_t wanted =
+        data->is & TYPE_SAMPLER ? SpvBuiltInSamplerHeapEXT : SpvBuiltInResourceHeapEXT;
+
+    if (heap && heap->value != wanted)
+        val_error_vuid(v, VAL_DESCRIPTOR_HEAP,
+                       data->is & TYPE_SAMPLER ? "StandaloneSpirv-Result-11336"
+                       : data->is & TYPE_IMAGE ? "StandaloneSpirv-Result-11337"
+                                               : "StandaloneSpirv-Result-11339",
+                       inst, "%s is loaded from %s, but belongs in %s", val_name(v, data->id),
+                       grammar_enumerant_name(KIND_BuiltIn, heap->value),
+                       grammar_enumerant_name(KIND_BuiltIn, wanted));
+}
+
 void val_check_load(struct val *v, uint32_t inst)
 {
     const struct val_type *data = val_result_type(v, inst);
@@ -120,6 +138,9 @@ void val_check_load(struct val *v, uint32_t inst)
     check_fixed_size(v, inst, data);
     check_small_aggregate(v, inst, data);
     val_check_pointer_flow(v, inst);
+    if (data->is & (TYPE_SAMPLER | TYPE_IMAGE | TYPE_ACCELERATION) && v->vulkan &&
+        val_has(v, SpvCapabilityDescriptorHeapEXT))
+        check_heap(v, inst, data);
 }
 
 static bool is_uniform_block(struct val *v, uint32_t pointer_id)

@@ -50,18 +50,6 @@ void val_debug_positions(struct val *v);
 void val_graphs(struct val *v);
 void val_image_processing(struct val *v);
 
-/* A check that OpSpecConstantOp shares with an instruction finds its operands with these two. */
-
-static inline uint32_t val_operation(const struct val *v, uint32_t inst)
-{
-    return val_opcode(v, inst) == SpvOpSpecConstantOp ? val_word(v, inst, 3) : val_opcode(v, inst);
-}
-
-static inline uint32_t val_first_operand(const struct val *v, uint32_t inst)
-{
-    return val_opcode(v, inst) == SpvOpSpecConstantOp ? 4 : 3;
-}
-
 /* Types and constants */
 
 enum val_match {

@@ -168,13 +168,14 @@ void val_check_variable(struct val *v, uint32_t inst)
 {
     bool untyped = val_opcode(v, inst) != SpvOpVariable;
     uint32_t storage = val_word(v, inst, 3);
-    uint32_t limit = v->options->limits[LIMIT_GLOBAL_VARIABLES];
+    bool local = v->facts[inst].function;
+    uint32_t limit = v->options->limits[local ? LIMIT_LOCAL_VARIABLES : LIMIT_GLOBAL_VARIABLES];
 
     if (!val_expect_pointer(v, inst, 1, untyped) || !check_storage(v, inst, storage))
         return;
-    if (v->variables.count > limit && v->variables.at[limit] == inst)
+    if (v->variable_counts[local]++ == limit)
         val_error(v, VAL_LIMIT_VARIABLES, inst,
-                  "the module has %u global variables, but the limit is %u", v->variables.count,
+                  "the module has more %s variables than the limit, %u", local ? "local" : "global",
                   limit);
     if (untyped && val_word_count(v, inst) > 4 && !val_variable_type(v, inst)->is) {
         val_error(v, VAL_ID_NOT_TYPE, inst, "the Data Type %s is not a type",

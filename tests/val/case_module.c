@@ -327,6 +327,18 @@ static void print_place(const struct builder *b, enum place place, struct text *
     }
 }
 
+const char *case_base(struct arena *arena, const char *name)
+{
+    const char *path = arena_printf(arena, "tests/val/bases/%s.spvasm", name);
+
+    return read_file(arena, source_path(arena, path)).chars;
+}
+
+string_list case_on_demand(struct arena *arena)
+{
+    return split_string(arena, case_base(arena, "on_demand"), "\n");
+}
+
 char *case_module(struct arena *arena, const struct case_text *text)
 {
     struct builder b = {.arena = arena, .text = text};

@@ -12,6 +12,10 @@ struct case_text {
     uint32_t minor;        /* of the module's version */
 };
 
+/* The lines of a file in bases/, and those of bases/on_demand.spvasm. */
+const char *case_base(struct arena *arena, const char *name);
+string_list case_on_demand(struct arena *arena);
+
 char *case_module(struct arena *arena, const struct case_text *text);
 
 #endif

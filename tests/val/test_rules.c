@@ -274,10 +274,9 @@ static void set_base(struct runner *r, const char *text)
     const char *name = text + strspn(text, " ");
     int length = (int)strcspn(name, " \n");
     const char *lines = strchr(text, '\n');
-    const char *file = arena_printf(&r->arena, "tests/val/bases/%.*s.spvasm", length, name);
+    const char *file = case_base(&r->arena, arena_printf(&r->arena, "%.*s", length, name));
 
-    r->base = arena_printf(&r->arena, "%s\f%s",
-                           read_file(&r->arena, source_path(&r->arena, file)).chars, lines);
+    r->base = arena_printf(&r->arena, "%s\f%s", file, lines);
     r->base_words = arena_printf(&r->arena, "%.*s", (int)(lines - name) - length, name + length);
 }
 
@@ -329,9 +328,8 @@ static void run_all(struct runner *r)
 int main(int argc, char **argv)
 {
     struct runner r = {.ctx = must_create_context()};
-    const char *on_demand = source_path(&r.arena, "tests/val/bases/on_demand.spvasm");
 
-    r.on_demand = split_string(&r.arena, read_file(&r.arena, on_demand).chars, "\n");
+    r.on_demand = case_on_demand(&r.arena);
     for (int option; (option = getopt(argc, argv, "vw:")) != -1;) {
         if (option == '?')
             die("usage: test-rules [-v] [-w FOLDER] [FILE[:LINE]...]");

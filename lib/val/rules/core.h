@@ -35,6 +35,7 @@ RULE(VARIABLE_CONTENT, "variable-content", "", "A variable holds only what its s
 RULE(LOAD_TYPE, "load-type", "", "OpLoad gives the type that its pointer points to.")
 RULE(STORE_TYPE, "store-type", "", "OpStore takes the type that its pointer points to.")
 RULE(ACCESS_TYPE, "access-type", "", "What is loaded or copied has one type, of a fixed size.")
+RULE(DESCRIPTOR_HEAP, "descriptor-heap", "", "Under Vulkan, a descriptor is loaded from the heap of its kind.")
 RULE(READ_ONLY, "read-only", "", "Nothing is stored to a read-only storage class.")
 RULE(UNIFORM_STORE, "uniform-store", "StandaloneSpirv-Uniform-06925", "Nothing is stored to a uniform buffer.")
 RULE(HIT_ATTRIBUTE_STORE, "hit-attribute-store", "StandaloneSpirv-HitAttributeKHR-04703", "Hit shaders do not store to hit attributes.")

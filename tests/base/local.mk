@@ -1,0 +1,10 @@
+check_PROGRAMS += %D%/test-base %D%/test-index
+TESTS += %D%/test-base %D%/test-index
+
+%C%_test_base_SOURCES = %D%/test_base.c
+%C%_test_base_CPPFLAGS = $(TEST_CPPFLAGS)
+%C%_test_base_LDADD = $(TEST_LIBS)
+
+%C%_test_index_SOURCES = %D%/test_index.c
+%C%_test_index_CPPFLAGS = $(TEST_CPPFLAGS)
+%C%_test_index_LDADD = $(TEST_LIBS)

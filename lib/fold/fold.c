@@ -16,6 +16,7 @@ enum { CORE_PLACES = 512, SHARED_PLACE = CORE_PLACES + GLSLstd450Count };
 
 struct link {
     const struct fold_table *table;
+    uint64_t triggers; /* as for a slot */
     uint16_t op;
     uint16_t first_rule; /* its number */
     uint16_t next;       /* for the same slot */
@@ -69,7 +70,7 @@ static void add_set(struct ir *ir, const struct fold_rule_set *set)
 
     for (const struct fold_table *table = set->tables; table < set->tables + set->count; table++) {
         for (const uint16_t *op = table->opcodes; *op; op++)
-            add_link(ir, (struct link){table, *op, (uint16_t)(hits->count + count), 0});
+            add_link(ir, (struct link){table, 0, *op, (uint16_t)(hits->count + count), 0});
         count += table->count;
     }
     VEC_RESERVE(ir->arena, hits, count);
@@ -122,8 +123,7 @@ void fold_add_rules(struct ir *ir, const struct fold_rule_set *set)
 
 static void find_triggers(const struct folder *folder, struct slot *slot)
 {
-    /* A bit that no shape has, so that it is not asked again. */
-    slot->triggers = SHAPE_BIT(16);
+    slot->triggers = SHAPE_NONE;
     for (uint32_t at = slot->first; at; at = folder->links.at[at].next) {
         const struct fold_table *table = folder->links.at[at].table;
 
@@ -134,6 +134,7 @@ static void find_triggers(const struct folder *folder, struct slot *slot)
             while (rarest & (rarest - 1))
                 rarest &= rarest - 1;
             *(rule->flags & LATE ? &slot->late_triggers : &slot->triggers) |= rarest;
+            folder->links.at[at].triggers |= rarest;
         }
     }
 }
@@ -222,8 +223,10 @@ static uint32_t try_tables(struct ir *ir, uint32_t value, uint64_t shape, bool o
 
     match.known_value = 0;
     for (uint32_t at = slot_for(folder, op)->first; at; at = folder->links.at[at].next) {
+        if (!(folder->links.at[at].triggers & shape) || folder->links.at[at].op != op)
+            continue;
         const struct link link = folder->links.at[at];
-        const struct fold_rule *end = link.table->rules + (link.op == op ? link.table->count : 0);
+        const struct fold_rule *end = link.table->rules + link.table->count;
 
         for (const struct fold_rule *rule = link.table->rules; rule < end; rule++) {
             if (rule->needs & ~shape || rule->flags & skipped ||
@@ -261,7 +264,8 @@ static uint32_t apply_first_rule(struct ir *ir, uint32_t value, uint64_t shape, 
         return count_hit(ir->folder, STEP_EVALUATE, result);
     if (inst.decor && decor_has(ir, value, DECOR_OTHER))
         return 0;
-    if (inst.count == 2 && order_operands(ir, value))
+    if (inst.count == 2 && (shape & SHAPE_CONSTANT || is_greater(inst.op)) &&
+        order_operands(ir, value))
         return count_hit(ir->folder, STEP_ORDER_OPERANDS, value);
     return try_tables(ir, value, shape, only_late);
 }

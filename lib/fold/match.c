@@ -39,35 +39,50 @@ struct attempt {
     uint32_t swaps;   /* bit n: the nth commutative instruction is read in the other order */
     uint32_t choices; /* how many of those were reached */
     uint32_t pending[MAX_PENDING_NODES], pending_count;
+    uint32_t inner[MAX_PENDING_NODES], inner_count; /* the instructions below the root */
+    uint32_t must_die;                              /* a bit for each of those */
 };
 
-static bool match_instruction(struct ir *ir, uint32_t node, uint32_t value, struct match *match,
-                              struct attempt *attempt)
+static inline void push_operands(const struct ir *ir, const struct ir_inst *inst, bool may_swap,
+                                 struct attempt *attempt)
 {
-    uint32_t op = ir_op(ir, value);
-    uint32_t count = NODE_ARITY_OF(node);
+    const uint32_t *args = ir->pool.at + inst->args;
+    uint32_t swapped = may_swap && ir_grammar(inst->op)->traits & OP_COMMUTATIVE
+                           ? attempt->swaps >> attempt->choices++ & 1
+                           : is_greater(inst->op);
 
-    if (ir_count(ir, value) != count)
+    for (uint32_t i = inst->count; i--;)
+        attempt->pending[attempt->pending_count++] = ir_resolve(ir, args[i ^ swapped]);
+}
+
+static inline bool match_instruction(const struct ir *ir, uint32_t node, uint32_t value,
+                                     const struct match *match, struct attempt *attempt)
+{
+    const struct ir_inst *inst = ir_at(ir, value);
+
+    if (as_less(inst->op) != node_opcode(ir, node, match->root) ||
+        inst->count != NODE_ARITY_OF(node))
         return false;
-    if (value != match->root) {
-        if (as_less(op) != node_opcode(ir, node, match->root))
-            return false;
+    attempt->must_die |= (node & NODE_ONE_USE ? 1u : 0) << attempt->inner_count;
+    attempt->inner[attempt->inner_count++] = value;
+    push_operands(ir, inst, true, attempt);
+    return true;
+}
+
+/* The tests that need not be made until the form fits. */
+static bool finish(const struct ir *ir, const struct attempt *attempt, struct match *match)
+{
+    match->origin = origin_of(ir, match->root);
+    match->frees_operand = false;
+    for (uint32_t i = 0; i < attempt->inner_count; i++) {
+        uint32_t value = attempt->inner[i];
         bool dies = ir_has_one_use(ir, value) && runs_as_often(ir, value, match->root);
 
-        if (!is_plain(ir, value) || (node & NODE_ONE_USE && !dies))
+        if (!is_plain(ir, value) || (attempt->must_die >> i & 1 && !dies))
             return false;
         match->frees_operand |= dies;
         origin_add(ir, &match->origin, value);
     }
-    const uint32_t *args = ir_args(ir, value);
-    uint32_t swapped = is_greater(op);
-
-    /* With a constant on the right, no rule for the instruction itself needs the other order. */
-    if (ir_grammar(op)->traits & OP_COMMUTATIVE &&
-        (value != match->root || !is_constant(ir, args[1])))
-        swapped = attempt->swaps >> attempt->choices++ & 1;
-    while (count--)
-        attempt->pending[attempt->pending_count++] = args[count ^ swapped];
     return true;
 }
 
@@ -95,20 +110,25 @@ bool match_pattern(struct ir *ir, const uint32_t *pattern, uint32_t value, struc
 {
     struct attempt attempt;
 
+    /* With a constant on the right, no rule needs the root's operands in the other order. */
+    bool may_swap = ir_count(ir, value) == 2 && !is_constant(ir, ir_arg(ir, value, 1));
+
+    if (ir_count(ir, value) != NODE_ARITY_OF(pattern[0]))
+        return false;
+    match->root = value;
     attempt.swaps = 0;
     for (;;) {
-        const uint32_t *node = pattern;
+        const uint32_t *node = pattern + 1;
+        bool fits = true;
 
         memset(match->slots, 0, sizeof match->slots);
-        match->root = value;
-        match->origin = origin_of(ir, value);
-        match->frees_operand = false;
-        attempt.choices = 0;
-        attempt.pending[0] = value;
-        attempt.pending_count = 1;
-        while (match_node(ir, *node++, attempt.pending[--attempt.pending_count], match, &attempt))
-            if (!attempt.pending_count)
-                return true;
+        attempt.choices = attempt.pending_count = attempt.inner_count = attempt.must_die = 0;
+        push_operands(ir, ir_at(ir, value), may_swap, &attempt);
+        while (fits && attempt.pending_count)
+            fits =
+                match_node(ir, *node++, attempt.pending[--attempt.pending_count], match, &attempt);
+        if (fits && finish(ir, &attempt, match))
+            return true;
 
         /* Backtracks to the last choice that has only been made one way. */
         while (attempt.choices && attempt.swaps >> (attempt.choices - 1) & 1)

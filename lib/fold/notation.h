@@ -141,7 +141,12 @@
 #define FIRST_NODE(own, operands, ...) FIRST_OF(__VA_ARGS__, )
 #define FIRST_OF(first, ...) (first)
 #define TWINS(a, b, c, ...) \
-    (SAME_LETTER(FIRST_NODE a, FIRST_NODE b) | SAME_LETTER(FIRST_NODE b, FIRST_NODE c))
-#define SAME_LETTER(a, b) (NODE_SLOT_OF(a) && NODE_SLOT_OF(a) == NODE_SLOT_OF(b) ? SHAPE_TWINS : 0)
+    (LIKENESS(FIRST_NODE a, FIRST_NODE b) | LIKENESS(FIRST_NODE b, FIRST_NODE c))
+#define LIKENESS(a, b)                                                   \
+    (NODE_SLOT_OF(a) && NODE_SLOT_OF(a) == NODE_SLOT_OF(b) ? SHAPE_TWINS \
+     : NODE_KIND_OF(a) == NODE_OP && NODE_KIND_OF(b) == NODE_OP &&       \
+             NODE_PAYLOAD_OF(a) == NODE_PAYLOAD_OF(b)                    \
+         ? SHAPE_ALIKE                                                   \
+         : 0)
 
 #endif

@@ -419,7 +419,7 @@ static const struct fold_rule insert_rules[] = {
 };
 
 static const struct fold_rule construct_rules[] = {
-    CALL(construct_from_own_parts, SHAPE_VARIABLE),
+    CALL(construct_from_own_parts, SHAPE_MOVED),
     CALL(construct_to_insert, SHAPE(CompositeExtract)),
 };
 

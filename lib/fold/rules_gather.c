@@ -154,7 +154,7 @@ static uint32_t gather_scalars(struct ir *ir, uint32_t value)
 }
 
 static const struct fold_rule construct_rules[] = {
-    CALL_LATE(gather_scalars, SHAPE_COMPUTED),
+    CALL_LATE(gather_scalars, SHAPE_ALIKE),
 };
 
 RULE_SET(gather_rules, TABLE(construct_rules, SpvOpCompositeConstruct));

@@ -34,9 +34,12 @@ static uint32_t extract_of_lanewise(struct ir *ir, uint32_t value)
     uint32_t args[MAX_OPERANDS];
     uint32_t new_extracts = 0;
 
-    if (!(ir_grammar(ir_op(ir, source))->traits & OP_LANEWISE ||
-          ir_op(ir, source) == SpvOpBitcast) ||
-        !is_lanewise(ir, source) || !runs_as_often(ir, source, value))
+    bool dies = dies_with(ir, source, value);
+
+    /* A shared instruction is repeated only for lanes that are at hand, and not once gathered. */
+    if ((!dies && (fold_is_late(ir) || !(shape_of_operands(ir, source) & SHAPE_ASSEMBLED) ||
+                   !runs_as_often(ir, source, value))) ||
+        !is_lanewise(ir, source))
         return 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t operand = ir_arg(ir, source, i);
@@ -45,8 +48,7 @@ static uint32_t extract_of_lanewise(struct ir *ir, uint32_t value)
                                           : (struct lane_source){.scalar = operand};
         new_extracts += !lanes[i].scalar && !(i && operand == ir_arg(ir, source, i - 1));
     }
-    if (new_extracts > (dies_with(ir, source, value) ? 1 : 0) ||
-        (!dies_with(ir, source, value) && fold_is_late(ir)))
+    if (new_extracts > dies)
         return 0;
     for (uint32_t i = 0; i < count; i++)
         args[i] = i && ir_arg(ir, source, i) == ir_arg(ir, source, i - 1)
@@ -148,6 +150,10 @@ static uint32_t lanewise_of_splats(struct ir *ir, uint32_t value)
 
     if (count > MAX_OPERANDS || !is_vector(ir, value))
         return 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (!(shape_of_value(ir, ir_arg(ir, value, i)) & (SHAPE_ASSEMBLED | SHAPE_CONSTANT)) &&
+            is_vector(ir, ir_arg(ir, value, i)))
+            return 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t operand = ir_arg(ir, value, i);
 

@@ -71,7 +71,7 @@ static uint32_t chain_element_zero(struct ir *ir, uint32_t value)
 }
 
 static const struct fold_rule chain_rules[] = {
-    CALL(chain_without_indexes, 0),
+    CALL(chain_without_indexes, SHAPE_ALONE),
     CALL(chain_of_chain, SHAPE_CHAIN),
 };
 

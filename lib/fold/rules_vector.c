@@ -250,36 +250,14 @@ static uint32_t assemble(struct assembly *a, uint32_t way)
     return way == a->count ? as_shuffle(a, 0, a->count, a->count, &vector) : as_construction(a);
 }
 
-/* Most vectors are plainly as simple as can be. */
-static bool may_be_simpler(const struct ir *ir, uint32_t value)
-{
-    const uint32_t *args = ir_args(ir, value);
-    uint32_t count = ir_count(ir, value);
-    bool is_shuffle = ir_op(ir, value) == SpvOpVectorShuffle;
-    uint32_t extracts = 0;
-    uint32_t in_place = 0;
-
-    for (uint32_t i = 0; i < count; i++) {
-        if (!ir_is_value(args[i]))
-            in_place += args[i] == IR_LITERAL_TAG + i - 2 || ir_untag(ir, args[i]) == UINT32_MAX;
-        else if (moves_lanes(ir, args[i]) || (is_shuffle && is_constant(ir, args[i])))
-            return true;
-        else
-            extracts += ir_op(ir, args[i]) == SpvOpCompositeExtract;
-    }
-    if (is_shuffle)
-        return in_place == count - 2 && in_place >= type_lanes(ir, ir_type(ir, args[0]));
-    return extracts > 0;
-}
-
 static uint32_t reassemble_vector(struct ir *ir, uint32_t value)
 {
     struct assembly a;
     uint32_t scalars[MAX_LANES];
     bool is_known = true;
 
-    if (!moves_lanes(ir, value) || !may_be_simpler(ir, value) ||
-        !type_is_data(ir, ir_type(ir, value)) || !format_of_value(ir, value).kind)
+    if (!moves_lanes(ir, value) || !type_is_data(ir, ir_type(ir, value)) ||
+        !format_of_value(ir, value).kind)
         return 0;
     a.ir = ir;
     a.value = value;
@@ -302,6 +280,9 @@ static uint32_t reassemble_vector(struct ir *ir, uint32_t value)
     uint32_t best_price = present_price(&a);
     uint32_t best_way = UINT32_MAX;
 
+    /* No way is cheaper than one short instruction. */
+    if (best_price <= instruction_price(ir, CONSTRUCT_WORDS + 2))
+        return 0;
     for (uint32_t way = 0; way < a.count + 2; way++) {
         uint32_t price = assemble(&a, way);
 
@@ -317,18 +298,36 @@ static uint32_t reassemble_vector(struct ir *ir, uint32_t value)
     return value;
 }
 
+/* Most shuffles are plainly as simple as can be. */
+static uint32_t reassemble_shuffle(struct ir *ir, uint32_t value)
+{
+    const uint32_t *args = ir_args(ir, value);
+    uint32_t count = ir_count(ir, value) - 2;
+
+    if ((shape_of_value(ir, args[0]) | shape_of_value(ir, args[1])) &
+        (SHAPE_ASSEMBLED | SHAPE_CONSTANT))
+        return reassemble_vector(ir, value);
+    uint32_t split = type_lanes(ir, ir_type(ir, args[0]));
+    uint32_t first = ir_untag(ir, args[2]);
+
+    /* It may be one operand, or both joined. */
+    return count >= split && (first == 0 || first >= split) ? reassemble_vector(ir, value) : 0;
+}
+
 /* Where three or more sources remain, one side of a shuffle may still have just one, or none. */
 static uint32_t shuffle_bypass_operand(struct ir *ir, uint32_t value)
 {
-    uint32_t count = type_lanes(ir, ir_type(ir, value));
     uint32_t old[2] = {ir_arg(ir, value, 0), ir_arg(ir, value, 1)};
+
+    if (old[0] == old[1] && !moves_lanes(ir, old[0]))
+        return 0;
+    uint32_t count = type_lanes(ir, ir_type(ir, value));
     uint32_t args[2 + MAX_LANES] = {0};
     uint32_t split = type_lanes(ir, ir_type(ir, old[0]));
     struct lane_source lanes[MAX_LANES];
     bool is_mixed[2] = {false, false};
 
-    if ((old[0] == old[1] && !moves_lanes(ir, old[0])) || !is_vector(ir, value) ||
-        !is_vector(ir, old[0]) || !is_vector(ir, old[1]))
+    if (!is_vector(ir, value) || !is_vector(ir, old[0]) || !is_vector(ir, old[1]))
         return 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t component = ir_literal(ir, value, 2 + i);
@@ -404,10 +403,11 @@ static uint32_t insert_known_lane(struct ir *ir, uint32_t value)
 }
 
 static const struct fold_rule assembly_rules[] = {
-    CALL(reassemble_vector, 0),
+    CALL(reassemble_vector, SHAPE_MOVED),
 };
 
 static const struct fold_rule shuffle_rules[] = {
+    CALL(reassemble_shuffle, 0),
     CALL(shuffle_bypass_operand, 0),
 };
 
@@ -421,8 +421,7 @@ static const struct fold_rule insert_dynamic_rules[] = {
     CALL(insert_known_lane, SHAPE_CONSTANT),
 };
 
-RULE_SET(vector_rules,
-         TABLE(assembly_rules, SpvOpVectorShuffle, SpvOpCompositeConstruct, SpvOpCompositeInsert),
+RULE_SET(vector_rules, TABLE(assembly_rules, SpvOpCompositeConstruct, SpvOpCompositeInsert),
          TABLE(shuffle_rules, SpvOpVectorShuffle),
          TABLE(extract_dynamic_rules, SpvOpVectorExtractDynamic),
          TABLE(insert_dynamic_rules, SpvOpVectorInsertDynamic));

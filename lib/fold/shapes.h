@@ -14,14 +14,19 @@
 #define SHAPE_VARIABLE SHAPE_BIT(1)  /* not a constant */
 #define SHAPE_CONSTANT SHAPE_BIT(2)  /* known or undefined */
 #define SHAPE_COMPUTED SHAPE_BIT(3)  /* arithmetic of any kind */
-#define SHAPE_ASSEMBLED SHAPE_BIT(4) /* a composite whose parts may be at hand */
-#define SHAPE_CHAIN SHAPE_BIT(5)
-#define SHAPE_SELF SHAPE_BIT(6)  /* it has the opcode of the instruction itself */
-#define SHAPE_TWINS SHAPE_BIT(7) /* two neighbours are the same value */
+#define SHAPE_MOVED SHAPE_BIT(4)     /* assembled or extracted */
+#define SHAPE_ALONE SHAPE_BIT(5)     /* the only operand */
+#define SHAPE_ASSEMBLED SHAPE_BIT(6) /* a composite whose parts may be at hand */
+#define SHAPE_CHAIN SHAPE_BIT(7)
+#define SHAPE_SELF SHAPE_BIT(8)  /* it has the opcode of the instruction itself */
+#define SHAPE_TWINS SHAPE_BIT(9) /* two neighbours are the same value */
 /* By the first lane of a constant. */
-#define SHAPE_ZERO SHAPE_BIT(8)
-#define SHAPE_ONE SHAPE_BIT(9)
-#define SHAPE_MINUS SHAPE_BIT(10) /* -1, or the sign bit alone */
+#define SHAPE_ZERO SHAPE_BIT(10)
+#define SHAPE_ONE SHAPE_BIT(11)
+#define SHAPE_MINUS SHAPE_BIT(12) /* -1, or the sign bit alone */
+/* Bits 13 to 59 are opcodes. */
+#define SHAPE_ALIKE SHAPE_BIT(60) /* two neighbours are computed by the same opcode */
+#define SHAPE_NONE SHAPE_BIT(63)  /* no instruction has it */
 
 #define SHAPE(name) SHAPE_OF_OPCODE(SpvOp##name)
 
@@ -35,14 +40,16 @@
          ? (op)-2                                                                 \
          : (op))
 
-#define SHAPE_OF_OPCODE(op)                                                                 \
-    (IN_RANGE(op, SpvOpVectorShuffle, SpvOpCompositeInsert)                                 \
-         ? SHAPE_BIT(11 + (op) % 4) | ((op) == SpvOpCompositeExtract ? 0 : SHAPE_ASSEMBLED) \
-     : IN_RANGE(op, SpvOpConvertFToU, SpvOpBitCount) || (uint32_t)(op) >= IR_FIRST_GLSL     \
-         ? SHAPE_BIT(17 + AS_LESS(op) % 47) | SHAPE_COMPUTED                                \
-     : IN_RANGE(op, SpvOpAccessChain, SpvOpInBoundsPtrAccessChain)    ? SHAPE_CHAIN         \
-     : (op) == SpvOpSpecConstantComposite || (op) >= SpvOpCopyLogical ? SHAPE_ASSEMBLED     \
-                                                                      : 0)
+#define SHAPE_OF_OPCODE(op)                                                             \
+    (IN_RANGE(op, SpvOpVectorShuffle, SpvOpCompositeInsert)                             \
+         ? SHAPE_BIT(13 + (op) % 4) | SHAPE_MOVED |                                     \
+               ((op) == SpvOpCompositeExtract ? 0 : SHAPE_ASSEMBLED)                    \
+     : IN_RANGE(op, SpvOpConvertFToU, SpvOpBitCount) || (uint32_t)(op) >= IR_FIRST_GLSL \
+         ? SHAPE_BIT(17 + AS_LESS(op) % 43) | SHAPE_COMPUTED                            \
+     : IN_RANGE(op, SpvOpAccessChain, SpvOpInBoundsPtrAccessChain) ? SHAPE_CHAIN        \
+     : (op) == SpvOpSpecConstantComposite || (op) >= SpvOpCopyLogical                   \
+         ? SHAPE_MOVED | SHAPE_ASSEMBLED                                                \
+         : 0)
 
 uint64_t shape_of_constant(const struct ir *ir, uint32_t constant);
 
@@ -63,18 +70,21 @@ static inline uint64_t shape_of_operands(const struct ir *ir, uint32_t value)
 {
     const struct ir_inst inst = *ir_at(ir, value);
     uint32_t *args = ir->pool.at + inst.args;
-    uint64_t shape = SHAPE_ANY;
-    uint32_t previous = 0;
+    uint64_t shape = inst.count == 1 ? SHAPE_ANY | SHAPE_ALONE : SHAPE_ANY;
+    uint64_t previous = 0;
 
     for (uint32_t i = 0; i < inst.count && ir_is_value(args[i]); i++) {
-        uint32_t operand = args[i] = ir_resolve(ir, args[i]);
+        if (ir->forward[args[i]])
+            args[i] = ir_follow(ir, args[i]);
+        uint64_t own = shape_of_value(ir, args[i]);
 
-        shape |= shape_of_value(ir, operand);
-        if (ir_op(ir, operand) == inst.op)
+        shape |= own;
+        if (ir_op(ir, args[i]) == inst.op)
             shape |= SHAPE_SELF;
-        if (operand == previous)
-            shape |= SHAPE_TWINS;
-        previous = operand;
+        if (own == previous)
+            shape |= (args[i] == args[i - 1] ? SHAPE_TWINS : 0) |
+                     (own & SHAPE_COMPUTED ? SHAPE_ALIKE : 0);
+        previous = own;
     }
     return shape;
 }

@@ -129,3 +129,16 @@ struct call_graph call_graph_build(struct ir *ir)
             search_from(&s, &stack, root);
     return s.graph;
 }
+
+bool call_graph_remove_unreachable(struct ir *ir, const struct call_graph *graph)
+{
+    int64_t size = ir->code_size;
+
+    ir_clear_tags(ir);
+    VEC_EACH (value, &graph->order)
+        ir_set_tag(ir, value, true);
+    IR_EACH_FUNCTION (ir, function)
+        if (!ir_tag(ir, function->value))
+            ir_remove_function(ir, function);
+    return ir->code_size != size;
+}

@@ -15,6 +15,16 @@ struct call_graph {
  * call_count among the functions in `order`. Builds their CFGs. Uses the tags. */
 struct call_graph call_graph_build(struct ir *ir);
 
+/* Removes the functions that are not in the graph. Uses the tags. */
+bool call_graph_remove_unreachable(struct ir *ir, const struct call_graph *graph);
+
+static inline bool has_several_functions(const struct ir *ir)
+{
+    const struct ir_function *first = ir_next_body(ir, 0);
+
+    return first && ir_next_body(ir, *ir_aux(ir, first->value) + 1);
+}
+
 static inline struct ir_function *call_callee(const struct ir *ir, uint32_t call)
 {
     return ir_function(ir, ir_arg(ir, call, 0));

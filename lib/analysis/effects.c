@@ -31,6 +31,20 @@ uint32_t pointer_root(const struct ir *ir, uint32_t pointer)
     return pointer;
 }
 
+bool chain_has_known_path(const struct ir *ir, uint32_t chain)
+{
+    uint32_t type = type_pointee(ir, ir_type(ir, ir_arg(ir, chain, 0)));
+
+    for (uint32_t i = 1; i < ir_count(ir, chain); i++) {
+        uint32_t index = constant_index(ir, ir_arg(ir, chain, i));
+
+        if (index >= type_length(ir, type))
+            return ir_op(ir, type) == SpvOpTypeVector;
+        type = type_element(ir, type, index);
+    }
+    return true;
+}
+
 uint32_t memory_operands(const struct ir *ir, uint32_t access)
 {
     uint32_t first = ir_op(ir, access) == SpvOpLoad ? 1 : 2;

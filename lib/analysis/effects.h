@@ -8,6 +8,9 @@
  * of unknown origin. A very long derivation counts as unknown. */
 uint32_t pointer_root(const struct ir *ir, uint32_t pointer);
 
+/* Whether an access chain's indexes are known and in range, but for a last one into a vector. */
+bool chain_has_known_path(const struct ir *ir, uint32_t chain);
+
 /* The memory operand masks of an OpLoad, OpStore or OpCopyMemory, or-ed together. */
 uint32_t memory_operands(const struct ir *ir, uint32_t access);
 

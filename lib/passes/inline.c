@@ -2,7 +2,8 @@
  *
  * A function with one call is moved into its caller as it is. One with more is optimised first,
  * with its own calls inlined, and then copied. All calls go unless that would multiply the module's
- * size, as in a deep tree of calls; then only small functions are copied, within a budget.
+ * size, as in a deep tree of calls; then only small functions are copied, within a budget. For
+ * size, a function first gets its cheapest signature, and is copied only if that saves words.
  *
  * Skips: DontInline, recursion, imports, and parameters that are passed by value through a pointer.
  */
@@ -13,6 +14,7 @@
 #include "ir/types.h"
 #include "passes/merge_return.h"
 #include "passes/passes.h"
+#include "passes/size/cost.h"
 #include "passes/variants.h"
 
 enum {
@@ -31,6 +33,7 @@ struct planner {
     struct ir *ir;
     const struct pass_call *call;
     struct call_graph graph;
+    struct call_sites sites; /* only for size */
     bool frugal;
     int64_t room; /* instructions that frugal copies may still add */
 };
@@ -102,6 +105,14 @@ static bool has_repeated_callee(const struct planner *p)
     return false;
 }
 
+static bool has_lasting_callee(const struct planner *p)
+{
+    VEC_EACH (value, &p->graph.order)
+        if (ir_function(p->ir, value)->call_count && !is_candidate(p, ir_function(p->ir, value)))
+            return true;
+    return has_repeated_callee(p);
+}
+
 static void set_budget(struct planner *p)
 {
     struct ir *ir = p->ir;
@@ -117,19 +128,20 @@ static void set_budget(struct planner *p)
     p->room = ir->code_size * FRUGAL_GROWTH;
 }
 
-static bool copies_pay(struct planner *p, const struct ir_function *function)
+static bool copies_pay(struct planner *p, struct ir_function *function)
 {
     struct ir *ir = p->ir;
 
-    if (!p->frugal && !ir->for_size)
+    if (ir->for_size)
+        return p->sites.callers &&
+               copies_save_words(ir, function, callers_of(ir, &p->sites, function));
+    if (!p->frugal)
         return true;
     int64_t size = ir_function_size(ir, function);
     /* What is left of it in the caller, against the call. */
     int64_t growth = (size - 4 - function->params.count - 1) * function->call_count -
                      (function->is_root ? 0 : size);
 
-    if (ir->for_size)
-        return growth <= 0;
     if (size > FRUGAL_CALLEE_SIZE || growth > p->room)
         return false;
     p->room -= growth;
@@ -150,6 +162,16 @@ static bool make_inlinable(struct ir *ir, struct ir_function *function)
     return merge_returns(ir, function) || never_returns(ir, function);
 }
 
+/* By value, the callers lose their variables; then it shows which values matter. */
+static void shrink_signature(struct planner *p, struct ir_function *function)
+{
+    simplify_signature(p->ir, &p->sites, function);
+    if (!function->work)
+        return;
+    optimize_function(p->call->run, function);
+    simplify_signature(p->ir, &p->sites, function);
+}
+
 static void prepare_copies(struct planner *p, struct ir_function *function)
 {
     bool optimizes = !(p->call->variant & INLINE_AS_IS);
@@ -164,28 +186,18 @@ static void prepare_copies(struct planner *p, struct ir_function *function)
         function->inlining = INLINE_BY_COPY;
 }
 
-static bool remove_unreachable(struct ir *ir, const struct call_graph *graph)
-{
-    int64_t size = ir->code_size;
-
-    ir_clear_tags(ir);
-    VEC_EACH (value, &graph->order)
-        ir_set_tag(ir, value, true);
-    IR_EACH_FUNCTION (ir, function)
-        if (!ir_tag(ir, function->value))
-            ir_remove_function(ir, function);
-    return ir->code_size != size;
-}
-
 bool pass_inline(struct ir *ir, const struct pass_call *call)
 {
     if (ir->functions.count < 2)
         return false;
     struct planner p = {.ir = ir, .call = call, .graph = call_graph_build(ir)};
-    bool changed = remove_unreachable(ir, &p.graph);
+    bool changed = call_graph_remove_unreachable(ir, &p.graph);
     u32vec hosts = {0};
 
-    set_budget(&p);
+    if (!ir->for_size)
+        set_budget(&p);
+    else if (has_lasting_callee(&p))
+        p.sites = call_sites_find(ir, &p.graph);
     VEC_EACH (value, &p.graph.order)
         ir_function(ir, value)->inlining = INLINE_NEVER;
     VEC_EACH (value, &p.graph.order) {
@@ -201,6 +213,8 @@ bool pass_inline(struct ir *ir, const struct pass_call *call)
         u32vec_push(ir->scratch, &hosts, value);
         while (hosts.count)
             changed |= inline_calls(ir, &p.graph, ir_function(ir, VEC_POP(&hosts)), &hosts);
+        if (p.sites.callers && function->call_count && function->blocks.count)
+            shrink_signature(&p, function);
         if (candidate) {
             prepare_copies(&p, function);
             changed = true;
@@ -208,7 +222,7 @@ bool pass_inline(struct ir *ir, const struct pass_call *call)
     }
     if (changed) {
         p.graph = call_graph_build(ir);
-        remove_unreachable(ir, &p.graph);
+        call_graph_remove_unreachable(ir, &p.graph);
     }
     return changed;
 }

@@ -16,6 +16,9 @@ libspvmill_a_SOURCES += \
 	%D%/resource_copies.c \
 	%D%/scopes.c \
 	%D%/simplify.c \
+	%D%/size/cost.c %D%/size/cost.h \
+	%D%/size/merge_functions.c \
+	%D%/size/signature.c %D%/size/signature.h %D%/size/signature_rewrite.c \
 	%D%/specialize.c \
 	%D%/split.c \
 	%D%/storage_class.c \

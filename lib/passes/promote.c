@@ -112,20 +112,6 @@ static void add_access(struct promoter *p, struct variable *variable, uint32_t i
 
 enum { LONGEST_PATH = 255 };
 
-static bool has_known_path(const struct ir *ir, uint32_t chain)
-{
-    uint32_t type = type_pointee(ir, ir_type(ir, ir_arg(ir, chain, 0)));
-
-    for (uint32_t i = 1; i < ir_count(ir, chain); i++) {
-        uint32_t index = constant_index(ir, ir_arg(ir, chain, i));
-
-        if (index >= type_length(ir, type))
-            return ir_op(ir, type) == SpvOpTypeVector;
-        type = type_element(ir, type, index);
-    }
-    return true;
-}
-
 /* Makes each chain start at its variable. */
 static void note_chain(struct promoter *p, struct variable *variable, uint32_t chain)
 {
@@ -134,7 +120,7 @@ static void note_chain(struct promoter *p, struct variable *variable, uint32_t c
 
     ir_set_tag(ir, chain, ir_tag(ir, variable->value));
     u32vec_push(ir->scratch, &p->chains, chain);
-    if (variable->stays || !has_known_path(ir, chain) ||
+    if (variable->stays || !chain_has_known_path(ir, chain) ||
         ir_count(ir, base) + ir_count(ir, chain) > LONGEST_PATH) {
         variable->stays = true;
     } else if (base != variable->value) {

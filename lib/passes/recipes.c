@@ -4,7 +4,7 @@
 #include "passes/passes.h"
 
 /* Each round is a few walks of the function, so their number is bounded to keep the time linear. */
-enum { MOST_ROUNDS = 10 };
+enum { MOST_ROUNDS = 10, MOST_CALL_ROUNDS = 2 };
 
 static bool take_work(struct ir_function *function, enum ir_work work)
 {
@@ -41,7 +41,7 @@ static void optimize_functions(struct ir *ir, struct pipeline_run *run)
 {
     struct ir_function *first = ir_next_body(ir, 0);
 
-    if (first && !ir_next_body(ir, *ir_aux(ir, first->value) + 1)) {
+    if (first && !has_several_functions(ir)) {
         optimize_function(run, first);
         return;
     }
@@ -62,14 +62,36 @@ static void finish_functions(struct ir *ir, struct pipeline_run *run)
     fold_set_late(ir, false);
 }
 
+/* Optimised callers show which arguments are constant, which results unused, and which calls dead.
+ */
+static void revisit_calls(struct ir *ir, struct pipeline_run *run)
+{
+    for (uint32_t round = 0; round < MOST_CALL_ROUNDS && has_several_functions(ir); round++) {
+        int64_t size = ir->code_size;
+
+        run_pass(run, PASS_MERGE_FUNCTIONS);
+        if (ir->for_size)
+            run_pass(run, PASS_INLINE);
+        else
+            run_pass(run, PASS_SIGNATURES);
+        if (ir->code_size == size)
+            return;
+        run_pass(run, PASS_PRIVATE_TO_LOCAL);
+        optimize_functions(ir, run);
+    }
+}
+
 static void optimize_module(struct ir *ir, struct pipeline_run *run)
 {
     IR_EACH_FUNCTION (ir, function)
         function->work = WORK_ALL;
     run_pass(run, PASS_FOLD_SPEC_CONSTANTS);
+    if (ir->for_size)
+        run_pass(run, PASS_MERGE_FUNCTIONS);
     run_pass(run, PASS_INLINE);
     run_pass(run, PASS_PRIVATE_TO_LOCAL);
     optimize_functions(ir, run);
+    revisit_calls(ir, run);
     finish_functions(ir, run);
     run_pass(run, PASS_PRUNE);
 }

@@ -112,17 +112,16 @@ static bool check_rules(struct job *job, struct ir *ir, const struct index *ix,
     struct val_verdict verdict, input_verdict = job->verdict;
 
     rules.env = env;
-    struct val_options result_rules = rules;
     if (!job->is_midway)
-        result_rules.relaxations = job->result_relaxations;
-    val_module(scratch, ix, &result_rules, NULL, &verdict);
+        rules.relaxations = job->result_relaxations;
+    val_module(scratch, ix, &rules, NULL, &verdict);
     if (verdict.status == SPVMILL_OK)
         return true;
     if (env != job->input_rules.env)
         val_module(scratch, &job->ix, &rules, NULL, &input_verdict);
     uint32_t rule = newly_broken(&verdict, &input_verdict);
     if (rule < VAL_MAX_RULES)
-        reject(job, ir, ix, &result_rules, rule);
+        reject(job, ir, ix, &rules, rule);
     return false;
 }
 

@@ -103,6 +103,13 @@ void decor_add(struct ir *ir, uint32_t value, uint32_t kind, uint32_t count, con
     decor_push(ir, value, fresh);
 }
 
+void decor_set(struct ir *ir, uint32_t value, const u32vec *decorations)
+{
+    ir_at(ir, value)->decor = 0;
+    for (uint32_t i = decorations->count; i-- > 0;)
+        decor_push(ir, value, ir_copy(ir, decorations->at[i]));
+}
+
 void decor_drop(struct ir *ir, uint32_t value, uint32_t any_flag)
 {
     u32vec kept = {0};
@@ -112,7 +119,5 @@ void decor_drop(struct ir *ir, uint32_t value, uint32_t any_flag)
     IR_EACH_DECORATION (ir, decoration, value)
         if (!(flag_of(ir_literal(ir, decoration, DECOR_KIND)) & any_flag))
             u32vec_push(ir->scratch, &kept, decoration);
-    ir_at(ir, value)->decor = 0;
-    while (kept.count)
-        decor_push(ir, value, ir_copy(ir, VEC_POP(&kept)));
+    decor_set(ir, value, &kept);
 }

@@ -73,6 +73,9 @@ static inline void decor_pass_non_uniform(struct ir *ir, uint32_t from, uint32_t
         decor_add(ir, to, SpvDecorationNonUniform, 0, NULL);
 }
 
+/* Gives a value these decorations alone, which may come from any lists. */
+void decor_set(struct ir *ir, uint32_t value, const u32vec *decorations);
+
 /* Removes the decorations that have any of these flags. */
 void decor_drop(struct ir *ir, uint32_t value, uint32_t any_flag);
 

@@ -7,6 +7,7 @@
 #include "ir/constants.h"
 #include "ir/debug.h"
 #include "ir/decor.h"
+#include "ir/table.h"
 #include "ir/types.h"
 
 /* A value's tag is its id, and these. */
@@ -233,6 +234,13 @@ static void push_declaration_needs(struct emitter *e, uint32_t value)
     struct ir *ir = e->ir;
     bool is_debug = debug_is_instruction(ir, value);
 
+    /* Shared memory can only start as OpConstantNull, which a scalar zero otherwise never is. */
+    if (ir_op(ir, value) == SpvOpVariable && ir_count(ir, value) > 1 &&
+        ir_literal(ir, value, 0) == SpvStorageClassWorkgroup &&
+        constant_is_zero(ir, ir_arg(ir, value, 1)))
+        ir_set_arg(ir, value, 1,
+                   ir_intern(ir, ir_new(ir, SpvOpConstantNull, ir_type(ir, ir_arg(ir, value, 1)), 0,
+                                        NULL)));
     for (uint32_t i = ir_count(ir, value); i-- > 0;) {
         uint32_t operand = ir_arg(ir, value, i);
 

@@ -1,4 +1,5 @@
 libspvmill_a_SOURCES += \
+	%D%/duplicates.c \
 	%D%/flatten.c \
 	%D%/folding.c \
 	%D%/inline.c %D%/inline.h %D%/inline_calls.c \

@@ -1,6 +1,7 @@
 /* recipes.c: the passes that -O and -Os stand for, and when each runs again. */
 #include "analysis/call_graph.h"
 #include "fold/fold.h"
+#include "ir/cfg.h"
 #include "passes/passes.h"
 
 /* Each round is a few walks of the function, so their number is bounded to keep the time linear. */
@@ -108,4 +109,18 @@ bool recipe_size(struct ir *ir, const struct pass_call *call)
     optimize_module(ir, call->run);
     ir->for_size = false;
     return call->run->changed;
+}
+
+bool pass_sweep_module(struct ir *ir, const struct pass_call *call)
+{
+    struct call_graph graph = call_graph_build(ir);
+    bool changed = false;
+
+    VEC_EACH (value, &graph.order) {
+        if (ir_function(ir, value)->blocks.count) {
+            changed |= pass_sweep(ir, ir_function(ir, value), call);
+            cfg_build(ir, ir_function(ir, value));
+        }
+    }
+    return pass_prune(ir, call) || changed;
 }

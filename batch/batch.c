@@ -29,11 +29,11 @@ static int hash_notes(struct dl_phdr_info *program, size_t size, void *user)
 static void make_keys(struct batch *batch)
 {
     const struct plan *plan = batch->plan;
-    const unsigned patience = patience_seconds(0);
+    const unsigned seconds = patience();
     struct hash setup;
 
     dl_iterate_phdr(hash_notes, &batch->build);
-    setup = hash_pair(batch->build, hash_bytes(&patience, sizeof patience));
+    setup = hash_pair(batch->build, hash_bytes(&seconds, sizeof seconds));
     batch->pipeline_keys = allocate(plan->pipelines.count, sizeof *batch->pipeline_keys);
     for (size_t i = 0; i < plan->pipelines.count; i++)
         batch->pipeline_keys[i] = hash_pair(plan->pipelines.at[i].key, setup);

@@ -22,7 +22,7 @@ struct task {
     uint64_t input_stamp, output_stamp;
     uint64_t input_identity, output_identity; /* 0 if there is no such file */
     uint64_t input_size, output_size;
-    bool output_is_link;
+    bool output_is_link, output_is_folder;
     bool in_place; /* the output is the input */
 
     bool done;

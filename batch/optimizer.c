@@ -15,15 +15,11 @@
 #include "spirv/grammar.h"
 #include "util/clock.h"
 
-enum { DEFAULT_PATIENCE = 10, BYTES_PER_SECOND = 100000, HELPER_SOCKET = 3 };
+enum { BYTES_PER_SECOND = 100000, HELPER_SOCKET = 3 };
 
 unsigned patience_seconds(size_t byte_size)
 {
-    const char *setting = getenv("SPVMILL_PATIENCE");
-    long seconds = setting ? strtol(setting, NULL, 10) : 0;
-
-    return (unsigned)(seconds > 0 && seconds < INT32_MAX ? seconds : DEFAULT_PATIENCE) +
-           (unsigned)(byte_size / BYTES_PER_SECOND);
+    return patience() + (unsigned)(byte_size / BYTES_PER_SECOND);
 }
 
 void limit_cpu_time(unsigned seconds)

@@ -380,13 +380,13 @@ static void keep_within_limit(struct store *store)
     struct cache *cache = store->writer;
     int64_t limit = cache_limit(cache);
 
-    if (cache_bytes_used(cache) <= limit)
-        return;
-    cache_evict(cache, 0, limit / 100 * KEPT_PERCENT);
-    if (check(store, cache, true) && cache_bytes_used(cache) > limit)
+    if (cache_bytes_used(cache) > limit)
+        cache_evict(cache, 0, limit / 100 * KEPT_PERCENT);
+    if (cache_bytes_used(cache) > limit)
         say("%s: warning: the history and the queue alone pass the cache's limit of %s; see "
             "\"spvmill cache --help\"",
             cache_path(cache), size_text((uint64_t)limit).chars);
+    check(store, cache, true);
 }
 
 void store_close(struct store *store, struct run *run, const shader_list *shaders)

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "batch/message.h"
 #include "batch/pool.h"
 
 struct watch {
@@ -105,7 +106,12 @@ int supervise(supervised_work *work, void *user)
         interruption = WTERMSIG(status);
     if (interruption)
         die_of(interruption);
-    return finish(watch->over ? WEXITSTATUS(status) : work(user, NULL));
+    if (watch->over)
+        return finish(WEXITSTATUS(status));
+    say("note: the work ended early, %s %d; going on with each module in a process apart",
+        WIFSIGNALED(status) ? "by signal" : "with status",
+        WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
+    return finish(work(user, NULL));
 }
 
 static sigjmp_buf after_fault;

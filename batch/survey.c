@@ -97,6 +97,7 @@ static void survey_job(struct batch *batch, size_t n, bool more, struct place pl
     task->output_stamp = stamp_of(&out);
     task->output_identity = out.st_mode && !S_ISDIR(out.st_mode) ? identity_of(&out) : 0;
     task->output_size = (uint64_t)out.st_size;
+    task->output_is_folder = S_ISDIR(out.st_mode);
     task->output_is_link = S_ISLNK(out.st_mode);
 }
 

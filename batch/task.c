@@ -1,4 +1,5 @@
 /* task.c: brings one output up to date, reading and computing no more than it must. */
+#include <errno.h>
 #include <fcntl.h>
 
 #include "batch/batch.h"
@@ -211,7 +212,8 @@ static bool write_output(struct step *s, const struct buffer *bytes)
 {
     struct batch *batch = s->batch;
     struct stat made = {0};
-    int error = batch->options->dry_run
+    int error = s->task->output_is_folder ? EISDIR
+                : batch->options->dry_run
                     ? 0
                     : outputs_write(&batch->outputs, s->job, bytes, !s->task->output_identity,
                                     s->task->in_place ? &s->input_info : NULL, &made);
@@ -329,7 +331,8 @@ void batch_do_job(struct batch *batch, size_t thread, size_t n)
                                     .flags = hash_id(s.pipeline->key),
                                     .build = batch_build_id(batch),
                                     .traits = s.task->in_place ? RECORD_IN_PLACE : 0};
-    if (batch->last_round)
+    /* A folder in the way may have been pruned since the survey. */
+    if (batch->last_round || s.task->output_is_folder)
         batch_survey_job(batch, n);
     error = obtain_product(&s);
     if (error == DEFERRED)

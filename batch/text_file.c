@@ -7,12 +7,18 @@
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
+enum { MAX_MEGABYTES = 256 };
+
 bool text_file_open(struct text_file *file, const char *path)
 {
     int error;
 
     *file = (struct text_file){0};
-    error = file_read(path, &file->contents);
+    error = file_read(path, MAX_MEGABYTES * 1000 * 1000, &file->contents);
+    if (error == ERROR_TOO_LARGE) {
+        say("%s: error: it is larger than the limit of %d MB", path, MAX_MEGABYTES);
+        return false;
+    }
     if (error) {
         say("%s: error: cannot read it: %s", path, file_error(error));
         return false;

@@ -10,10 +10,11 @@
 #include <unistd.h>
 
 #include "cache/sql.h"
+#include "util/clock.h"
 #include "util/file.h"
 #include "util/path.h"
 
-enum { LOCK_WAIT_MS = 10000, LOCK_POLL_MS = 2 };
+enum { LOCK_POLL_MS = 2 };
 
 /* The first 100 bytes of an SQLite file. Its numbers are big-endian. */
 struct sqlite_header {
@@ -126,7 +127,7 @@ static void inspect_file(struct cache *cache, enum cache_access access)
 static int wait_for_lock(void *user, int tries)
 {
     (void)user;
-    if (tries >= LOCK_WAIT_MS / LOCK_POLL_MS)
+    if ((unsigned)tries >= patience() * (1000 / LOCK_POLL_MS))
         return false;
     sqlite3_sleep(LOCK_POLL_MS);
     return true;

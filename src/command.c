@@ -191,7 +191,7 @@ bool pipeline_from_arguments(struct pipeline *pipeline, const struct arguments *
 
 bool read_input(const char *path, struct buffer *contents)
 {
-    int error = file_read(path, contents);
+    int error = file_read(path, FILE_MAX_SIZE, contents);
 
     if (error)
         say("%s: error: cannot read it: %s", input_name(path), file_error(error));

@@ -96,7 +96,7 @@ static void validate_item(void *user, size_t thread, size_t n)
     if (!own->ctx)
         own->ctx = allocated(spvmill_context_create());
     if (!error)
-        error = item->named ? file_read(item->path, &own->file)
+        error = item->named ? file_read(item->path, FILE_MAX_SIZE, &own->file)
                             : file_read_regular(AT_FDCWD, item->path, 0, &own->file, &info);
     if (error)
         module_file_unreadable(error, &verdict);

@@ -1,8 +1,9 @@
-/* clock.h: the time, as a number. */
+/* clock.h: the time, as a number, and how long to wait. */
 #ifndef SPVMILL_UTIL_CLOCK_H
 #define SPVMILL_UTIL_CLOCK_H
 
 #include <stdint.h>
+#include <stdlib.h>
 #include <time.h>
 
 #define MILLISECOND INT64_C(1000000)
@@ -19,6 +20,15 @@ static inline int64_t clock_nanoseconds(clockid_t clock)
 
     clock_gettime(clock, &now);
     return nanoseconds_of(now);
+}
+
+/* The seconds to wait for a lock, or for a small module: $SPVMILL_PATIENCE, or 10. */
+static inline unsigned patience(void)
+{
+    const char *setting = getenv("SPVMILL_PATIENCE");
+    long seconds = setting ? strtol(setting, NULL, 10) : 0;
+
+    return seconds > 0 && seconds < 1000000 ? (unsigned)seconds : 10;
 }
 
 #endif

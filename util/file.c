@@ -30,19 +30,19 @@ static atomic_uint temporary_count;
 
 const char *file_error(int error)
 {
-    if (error == EFBIG)
-        return "it is too large";
+    if (error == ERROR_TOO_LARGE)
+        return "it is larger than the limit of 1 GB";
     if (error == ERROR_LINKED_FOLDER)
         return "a folder on the way is a symbolic link, which is not followed for writing";
     return error == ERROR_NOT_REGULAR ? "not a regular file" : strerror(error);
 }
 
 /* A short read that ends at the expected size is the end, which saves a system call. */
-static int read_to_end(int fd, size_t expected, struct buffer *out)
+static int read_to_end(int fd, size_t expected, size_t limit, struct buffer *out)
 {
     out->size = 0;
-    if (expected > FILE_MAX_SIZE)
-        return EFBIG;
+    if (expected > limit)
+        return ERROR_TOO_LARGE;
     for (;;) {
         size_t want = out->size < expected ? expected - out->size + 1 : READ_CHUNK_SIZE;
         ssize_t got;
@@ -56,8 +56,8 @@ static int read_to_end(int fd, size_t expected, struct buffer *out)
             return errno;
         out->size += (size_t)got;
         out->bytes[out->size] = '\0';
-        if (out->size > FILE_MAX_SIZE)
-            return EFBIG;
+        if (out->size > limit)
+            return ERROR_TOO_LARGE;
         if (got == 0 || out->size == expected)
             return 0;
     }
@@ -75,12 +75,12 @@ int file_read_regular(int at, const char *path, int open_flags, struct buffer *o
     else if (!S_ISREG(info->st_mode))
         error = ERROR_NOT_REGULAR;
     else
-        error = read_to_end(fd, (size_t)info->st_size, out);
+        error = read_to_end(fd, (size_t)info->st_size, FILE_MAX_SIZE, out);
     close(fd);
     return error;
 }
 
-int file_read(const char *path, struct buffer *out)
+int file_read(const char *path, size_t limit, struct buffer *out)
 {
     int fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC), error;
     struct stat info;
@@ -90,7 +90,7 @@ int file_read(const char *path, struct buffer *out)
     if (fstat(fd, &info) != 0)
         error = errno;
     else
-        error = read_to_end(fd, S_ISREG(info.st_mode) ? (size_t)info.st_size : 0, out);
+        error = read_to_end(fd, S_ISREG(info.st_mode) ? (size_t)info.st_size : 0, limit, out);
     close(fd);
     return error;
 }
@@ -141,6 +141,18 @@ static void confirm_stat(int at, const char *path, struct stat *made)
         *made = (struct stat){0};
 }
 
+/* To rename over a file makes ext4 write the new one out at once, at several times the cost of all
+ * the rest. That guards against a power cut, which an output that can be made again does not need.
+ */
+static bool swap_in(int at, const char *temporary, const char *path)
+{
+    if (renameat2(at, temporary, at, path, RENAME_EXCHANGE) != 0)
+        return false;
+    /* If what was there is a folder, it is put back. */
+    return unlinkat(at, temporary, 0) == 0 ||
+           renameat2(at, temporary, at, path, RENAME_EXCHANGE) != 0;
+}
+
 int file_replace(int at, const char *path, const void *bytes, size_t size, const struct stat *like,
                  struct stat *made)
 {
@@ -161,7 +173,7 @@ int file_replace(int at, const char *path, const void *bytes, size_t size, const
     if (like)
         fchmod(fd, mode);
     error = write_and_close(fd, bytes, size, made);
-    if (!error && renameat(at, temporary, at, path) != 0)
+    if (!error && (like || !swap_in(at, temporary, path)) && renameat(at, temporary, at, path) != 0)
         error = errno;
     if (error)
         unlinkat(at, temporary, 0);

@@ -8,9 +8,10 @@
 #include "util/memory.h"
 
 enum {
-    FILE_MAX_SIZE = 1 << 30,
+    FILE_MAX_SIZE = 1000 * 1000 * 1000,
     ERROR_NOT_REGULAR = -1, /* beside the values of errno */
     ERROR_LINKED_FOLDER = -2,
+    ERROR_TOO_LARGE = -3,
 };
 
 const char *file_error(int error);
@@ -20,12 +21,13 @@ const char *file_error(int error);
 int file_read_regular(int at, const char *path, int open_flags, struct buffer *out,
                       struct stat *info);
 
-/* Reads a file of any kind to its end. "-" is stdin. */
-int file_read(const char *path, struct buffer *out);
+/* Reads a file of any kind to its end. "-" is stdin. `limit` is FILE_MAX_SIZE, unless the caller
+ * words ERROR_TOO_LARGE itself. */
+int file_read(const char *path, size_t limit, struct buffer *out);
 
-/* Makes a file, relative to the open folder `at`, so that it appears whole or not at all. It gets
- * the permissions of `like`, or the usual ones if that is NULL. Unless `made` is NULL it gets the
- * new file's stat: all zero if somebody has replaced or changed it already. */
+/* Makes a file, relative to the open folder `at`, so that it appears whole or not at all. `like` is
+ * NULL, or the stat of a user's file that it replaces, and whose permissions it gets. Unless `made`
+ * is NULL it gets the new file's stat: all zero if somebody has replaced or changed it already. */
 int file_replace(int at, const char *path, const void *bytes, size_t size, const struct stat *like,
                  struct stat *made);
 

@@ -1,0 +1,25 @@
+# The program as it is, but for the faults that faults.c plants where it wraps a function.
+check_PROGRAMS += %D%/spvmill-faulty
+%C%_spvmill_faulty_SOURCES = %D%/faults.c
+%C%_spvmill_faulty_CPPFLAGS = $(PROGRAM_CPPFLAGS)
+%C%_spvmill_faulty_LDADD = $(spvmill_OBJECTS) $(PROGRAM_LIBS)
+EXTRA_%C%_spvmill_faulty_DEPENDENCIES = $(spvmill_OBJECTS)
+%C%_spvmill_faulty_LDFLAGS = $(PROGRAM_LINK_FLAGS) -Wl,--wrap=spvmill_optimize \
+	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=write,--wrap=statfs64 \
+	-Wl,--wrap=sqlite3_step,--wrap=sqlite3_prepare_v2,--wrap=sqlite3_exec
+
+check_PROGRAMS += %D%/test-model
+%C%_test_model_SOURCES = %D%/test_model.c
+%C%_test_model_CPPFLAGS = $(TEST_CPPFLAGS)
+%C%_test_model_LDADD = $(TEST_LIBS)
+
+check_PROGRAMS += %D%/test-parts
+%C%_test_parts_SOURCES = %D%/test_parts.c
+%C%_test_parts_CPPFLAGS = $(PROGRAM_CPPFLAGS) $(TEST_CPPFLAGS)
+%C%_test_parts_LDFLAGS = $(PROGRAM_LINK_FLAGS)
+%C%_test_parts_LDADD = $(PROGRAM_LIBS) $(CMOCKA_LIBS)
+
+END_TO_END_TESTS = %D%/bad_cache.sh %D%/builds.sh %D%/cache.sh %D%/commands.sh %D%/crashes.sh \
+	%D%/failing_calls.sh %D%/files.sh %D%/manifests.sh %D%/run.sh
+TESTS += $(END_TO_END_TESTS) %D%/test-model %D%/test-parts
+EXTRA_DIST += $(END_TO_END_TESTS) %D%/common.bash %D%/cache-version-1.db.gz

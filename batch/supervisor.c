@@ -135,6 +135,8 @@ void guarded_optimize(struct optimizer *optimizer, const struct pipeline *pipeli
 {
     static char spare_stack[64 * 1024];
     static stack_t usual_stack;
+    /* Its memory may be in any state, so it is not freed; nor is it lost, to a leak checker. */
+    __attribute__((used)) static struct optimizer abandoned;
     volatile bool faulted = true;
 
     sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, &usual_stack);
@@ -148,6 +150,7 @@ void guarded_optimize(struct optimizer *optimizer, const struct pipeline *pipeli
     handle_faults(SIG_DFL);
     sigaltstack(&usual_stack, NULL);
     if (faulted) {
+        abandoned = *optimizer;
         *optimizer = (struct optimizer){0};
         optimizer_run_isolated(optimizer, pipeline, input, product);
     }

@@ -19,7 +19,8 @@ enum { LOCK_POLL_MS = 2 };
 /* The first 100 bytes of an SQLite file. Its numbers are big-endian. */
 struct sqlite_header {
     char magic[16];
-    uint32_t before[11], user_version, incremental_vacuum, application_id, after[7];
+    uint32_t before[6], schema_changes, between[4], user_version, incremental_vacuum,
+        application_id, after[7];
 };
 
 /* WAL mode needs memory that all the file's users share. */
@@ -106,6 +107,13 @@ static int open_file(const char *path, enum cache_access access)
     return fd;
 }
 
+/* To choose incremental vacuum writes a first page, before any transaction can name its owner. */
+static bool is_being_made(const struct sqlite_header *header)
+{
+    return strncmp(header->magic, "SQLite format 3", sizeof header->magic) == 0 &&
+           header->incremental_vacuum && !header->schema_changes && !header->application_id;
+}
+
 static void inspect_file(struct cache *cache, enum cache_access access)
 {
     int fd = open_file(cache->path, access);
@@ -116,7 +124,7 @@ static void inspect_file(struct cache *cache, enum cache_access access)
     } else if (!S_ISREG(cache->identity.st_mode)) {
         cache_fail(cache, "%s", file_error(ERROR_NOT_REGULAR));
     } else if (read(fd, &header, sizeof header) != 0) {
-        if (ntohl(header.application_id) != CACHE_APPLICATION_ID)
+        if (ntohl(header.application_id) != CACHE_APPLICATION_ID && !is_being_made(&header))
             cache_fail(cache, "it is not a cache of spvmill, and was left as it is");
         check_version(cache, ntohl(header.user_version));
     }

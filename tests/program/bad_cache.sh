@@ -26,6 +26,14 @@ test_a_foreign_file_is_left_alone() {
     cmp before cache.db
 }
 
+test_a_cache_that_was_only_begun_is_finished() {
+    need sqlite3
+    sql 'PRAGMA auto_vacuum = INCREMENTAL'
+    run 0 in -o out
+    is_silent
+    counts run=1
+}
+
 test_a_newer_schema_is_left_alone() {
     run 0 in -o out
     poke cache.db 63 '\x63'

@@ -10,7 +10,7 @@ unset MAKEFLAGS MFLAGS MAKELEVEL
 
 fail() {
     echo "lines ${BASH_LINENO[*]}: $*" >&2
-    tail -n 8 stdout stderr >&2
+    tail -n 8 stdout stderr >&2 || true
     exit 1
 }
 
@@ -118,13 +118,14 @@ sql() {
 }
 
 run_tests() {
-    local name failed=0 top
+    local name names=("$@") failed=0 top
 
+    (($# > 0)) || mapfile -t names < <(compgen -A function test_)
     top=$(mktemp -d)
     chmod 755 "$top"
     # shellcheck disable=SC2064
     trap "chmod -R u+rwx '$top'; rm -rf '$top'" EXIT
-    for name in ${*:-$(compgen -A function test_)}; do
+    for name in "${names[@]}"; do
         mkdir -p "$top/$name/in/sub"
         (
             set -eu -o pipefail -o errtrace

@@ -111,10 +111,10 @@ static uint16_t vector_straddles(uint64_t size)
 
 static struct measure measure_descriptor(const struct layout *l, const struct val_type *type)
 {
-    enum val_descriptor kind = type->is & TYPE_IMAGE     ? DESCRIPTOR_IMAGE
-                               : type->is & TYPE_SAMPLER ? DESCRIPTOR_SAMPLER
-                               : type->is & TYPE_TENSOR  ? DESCRIPTOR_TENSOR
-                                                         : DESCRIPTOR_BUFFER;
+    enum val_descriptor kind = type->is & (TYPE_IMAGE | TYPE_SAMPLED_IMAGE) ? DESCRIPTOR_IMAGE
+                               : type->is & TYPE_SAMPLER                    ? DESCRIPTOR_SAMPLER
+                               : type->is & TYPE_TENSOR                     ? DESCRIPTOR_TENSOR
+                                                                            : DESCRIPTOR_BUFFER;
 
     return (struct measure){.size = l->v->options->descriptors[kind].byte_size,
                             .alignment = max_u32(l->v->options->descriptors[kind].alignment, 1)};

@@ -82,16 +82,17 @@ static const struct {
 /* What a MeshEXT shader gives for each primitive. The numbers are those of VUIDs. */
 static const struct primitive_output {
     uint32_t value, mode; /* `mode` is that which the primitive's indices need, or 0 */
-    uint16_t needs_vuid, length_vuid, block_length_vuid;
+    uint16_t needs_vuid, array_vuid, length_vuid, block_length_vuid;
 } primitive_outputs[] = {
-    {SpvBuiltInPrimitiveId, 0, 7040, 10596, 10597},
-    {SpvBuiltInLayer, 0, 7039, 10593, 10594},
-    {SpvBuiltInViewportIndex, 0, 7060, 10602, 10603},
-    {SpvBuiltInPrimitiveShadingRateKHR, 0, 7059, 10599, 10600},
-    {SpvBuiltInCullPrimitiveEXT, 0, 7038, 10589, 10590},
-    {SpvBuiltInPrimitivePointIndicesEXT, SpvExecutionModeOutputPoints, 7042, 7046, 7046},
-    {SpvBuiltInPrimitiveLineIndicesEXT, SpvExecutionModeOutputLinesEXT, 7048, 7052, 7052},
-    {SpvBuiltInPrimitiveTriangleIndicesEXT, SpvExecutionModeOutputTrianglesEXT, 7054, 7058, 7058},
+    {SpvBuiltInPrimitiveId, 0, 7040, 10595, 10596, 10597},
+    {SpvBuiltInLayer, 0, 7039, 10592, 10593, 10594},
+    {SpvBuiltInViewportIndex, 0, 7060, 10601, 10602, 10603},
+    {SpvBuiltInPrimitiveShadingRateKHR, 0, 7059, 10598, 10599, 10600},
+    {SpvBuiltInCullPrimitiveEXT, 0, 7038, 7036, 10589, 10590},
+    {SpvBuiltInPrimitivePointIndicesEXT, SpvExecutionModeOutputPoints, 7042, 7044, 7046, 7046},
+    {SpvBuiltInPrimitiveLineIndicesEXT, SpvExecutionModeOutputLinesEXT, 7048, 7050, 7052, 7052},
+    {SpvBuiltInPrimitiveTriangleIndicesEXT, SpvExecutionModeOutputTrianglesEXT, 7054, 7056, 7058,
+     7058},
 };
 
 /* NULL if Vulkan says nothing about it. */
@@ -283,7 +284,11 @@ static void check_primitive_output(struct val *v, const struct primitive_output 
     if (of_member && !(v->type_marks[v->facts[decoration->target].as_type] & MARK_BLOCK))
         val_error(v, VAL_BUILT_IN_STRUCT, inst, "%s has built-in members, so it must be a Block",
                   val_inst_name(v, decoration->target));
-    if (limit && type->is & TYPE_ARRAY && type->count && type->count != val_word(v, limit, 3))
+    if (!(type->is & TYPE_ARRAY))
+        val_error_vuid(v, VAL_BUILT_IN_TYPE, vuid_of(v, row->value, row->array_vuid), inst,
+                       "in a mesh shader %s must be an array, with an element for each primitive",
+                       val_inst_name(v, inst));
+    else if (limit && type->count && type->count != val_word(v, limit, 3))
         val_error_vuid(
             v, VAL_BUILT_IN_LENGTH,
             vuid_of(v, row->value, of_member ? row->block_length_vuid : row->length_vuid), inst,

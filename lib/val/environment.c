@@ -105,6 +105,20 @@ static void check_models(struct val *v, uint32_t inst)
                   grammar_enumerant_name(KIND_MemoryModel, v->memory_model));
 }
 
+/* `model` is the OpMemoryModel, which OpSamplerImageAddressingModeNV follows. */
+static void check_handle_width(struct val *v, uint32_t model)
+{
+    uint32_t inst = model + 1, width = val_word(v, inst, 1);
+
+    if (val_opcode(v, inst) != SpvOpSamplerImageAddressingModeNV)
+        val_error(v, VAL_HANDLE_WIDTH, model,
+                  "BindlessTextureNV needs an OpSamplerImageAddressingModeNV");
+    else if (width != 32 && width != 64)
+        val_error(v, VAL_HANDLE_WIDTH, inst, "a handle has 32 or 64 bits, not %u", width);
+    else if (val_opcode(v, inst + 1) == SpvOpSamplerImageAddressingModeNV)
+        val_error(v, VAL_HANDLE_WIDTH, inst + 1, "the width of handles is given twice");
+}
+
 static bool is_unknown_to_vulkan(uint32_t storage)
 {
     return storage == SpvStorageClassCrossWorkgroup || storage == SpvStorageClassGeneric ||
@@ -228,6 +242,8 @@ void val_environment(struct val *v)
         if (val_opcode(v, inst) == SpvOpCapability)
             check_capability(v, inst);
     check_models(v, inst);
+    if (val_has(v, SpvCapabilityBindlessTextureNV) && inst + 2 < v->ix->inst_count)
+        check_handle_width(v, inst);
     for (uint32_t e = 0; e < v->entries.count; e++)
         models |= v->entries.at[e].model;
 

@@ -208,41 +208,24 @@ static uint32_t rival_of(uint32_t kind)
     }
 }
 
-/* Checks the decorations of one id or member together. Front ends repeat those that come from
- * groups or take ids, so these are let be. `seen` holds the rare kinds of all lists. */
-static void check_list(struct val *v, const struct val_decoration *first, struct map *seen)
+/* Front ends repeat decorations that come from groups or take ids, so these are let be. */
+static void check_company(struct val *v, const struct val_decoration *decoration)
 {
-    uint64_t common = 0;
+    uint32_t kind = decoration->kind, rival = decoration->repeats ? kind : rival_of(kind);
 
-    for (const struct val_decoration *at = first; at; at = at->next) {
-        bool repeated;
+    if (rival == VAL_NONE || targets_of(kind) & REPEATABLE || val_is_from_group(v, decoration) ||
+        val_opcode(v, decoration->inst) == SpvOpDecorateId)
+        return;
+    const struct val_decoration *other =
+        val_member_decoration(v, val_id(v, decoration->target), decoration->member, rival);
 
-        if (val_is_from_group(v, at) || val_opcode(v, at->inst) == SpvOpDecorateId)
-            continue;
-
-        if (at->kind < 64) {
-            repeated = bits_test(&common, at->kind);
-            bits_set(&common, at->kind);
-        } else {
-            uint32_t *last_list = map_put(v->arena, seen, at->kind);
-            uint32_t list = (uint32_t)(first - v->decorations.at) + 1;
-
-            repeated = *last_list == list;
-            *last_list = list;
-        }
-        if (repeated && !(targets_of(at->kind) & REPEATABLE))
-            val_error(v, VAL_DECORATION_REPEATED, at->inst, "%s is decorated with %s twice",
-                      val_target_name(v, at), val_decoration_name(at->kind));
-        uint32_t rival = repeated ? VAL_NONE : rival_of(at->kind);
-        const struct val_decoration *other =
-            rival == VAL_NONE ? NULL
-                              : val_member_decoration(v, val_id(v, at->target), at->member, rival);
-
-        if (other && !val_is_from_group(v, other))
-            val_error(v, VAL_DECORATION_CONFLICT, at->inst, "%s is decorated with both %s and %s",
-                      val_target_name(v, at), val_decoration_name(at->kind),
-                      val_decoration_name(rival));
-    }
+    if (decoration->repeats)
+        val_error(v, VAL_DECORATION_REPEATED, decoration->inst, "%s is decorated with %s twice",
+                  val_target_name(v, decoration), val_decoration_name(kind));
+    else if (other && !val_is_from_group(v, other))
+        val_error(v, VAL_DECORATION_CONFLICT, decoration->inst,
+                  "%s is decorated with both %s and %s", val_target_name(v, decoration),
+                  val_decoration_name(kind), val_decoration_name(rival));
 }
 
 static void check_member(struct val *v, uint32_t inst, uint32_t word)
@@ -332,7 +315,7 @@ static void check_form(struct val *v, uint32_t inst, struct map *group_targets)
 
 void val_annotations(struct val *v)
 {
-    struct map seen = {0}, group_targets = {0};
+    struct map group_targets = {0};
 
     VEC_EACH (inst, &v->annotations)
         check_form(v, inst, &group_targets);
@@ -341,8 +324,6 @@ void val_annotations(struct val *v)
 
         if (val_opcode(v, decoration->target) != SpvOpDecorationGroup)
             check_target(v, decoration);
-        if (decoration->next &&
-            val_decorations(v, val_id(v, decoration->target), decoration->member) == decoration)
-            check_list(v, decoration, &seen);
+        check_company(v, decoration);
     }
 }

@@ -369,7 +369,8 @@ void val_built_ins(struct val *v)
     for (uint32_t i = 0; i < v->decorations.count; i++) {
         const struct val_decoration *decoration = &v->decorations.at[i];
 
-        if (decoration->kind != SpvDecorationBuiltIn || val_is_faulty(v, decoration->inst) ||
+        if (decoration->kind != SpvDecorationBuiltIn || decoration->repeats ||
+            val_is_faulty(v, decoration->inst) ||
             val_opcode(v, decoration->target) == SpvOpDecorationGroup)
             continue;
         check_declaration(v, decoration);

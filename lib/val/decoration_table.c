@@ -38,12 +38,12 @@ static void add(struct val *v, uint32_t source, uint32_t word, uint32_t target_i
     if (list_head(v, target, member))
         VEC_PUSH(v->arena, &v->decorations,
                  (struct val_decoration){val_word(v, source, word), source, target, member,
-                                         val_word(v, source, word + 1), word + 1, NULL});
+                                         val_word(v, source, word + 1), word + 1, false, NULL});
 }
 
 /* The decorations of one group, as a list through places in v->decorations, each plus 1. */
 struct groups {
-    struct map last, previous;
+    struct map last, previous, kinds;
 };
 
 static void apply_group(struct val *v, const struct groups *groups, uint32_t inst)
@@ -76,7 +76,8 @@ void val_collect_decorations(struct val *v)
                 add(v, inst, 3, target, val_word(v, inst, 2));
         } else if (opcode != SpvOpDecorationGroup) {
             add(v, inst, 2, target, VAL_NONE);
-            if (val_def_opcode(v, target) == SpvOpDecorationGroup) {
+            if (val_def_opcode(v, target) == SpvOpDecorationGroup &&
+                !(*map_put(v->arena, &groups.kinds, map_key(target, val_word(v, inst, 2))))++) {
                 uint32_t *last = map_put(v->arena, &groups.last, target);
 
                 *map_put(v->arena, &groups.previous, v->decorations.count) = *last;
@@ -87,11 +88,14 @@ void val_collect_decorations(struct val *v)
     VEC_EACH (inst, &applications)
         apply_group(v, &groups, inst);
 
-    for (uint32_t i = v->decorations.count; i-- > 0;) {
+    for (uint32_t i = 0; i < v->decorations.count; i++) {
         struct val_decoration *decoration = &v->decorations.at[i];
-        const struct val_decoration **head = list_head(v, decoration->target, decoration->member);
+        const struct val_decoration **link = list_head(v, decoration->target, decoration->member);
 
-        decoration->next = *head;
-        *head = decoration;
+        while (*link && (*link)->kind != decoration->kind)
+            link = &v->decorations.at[*link - v->decorations.at].next;
+        decoration->repeats = *link != NULL;
+        if (!*link)
+            *link = decoration;
     }
 }

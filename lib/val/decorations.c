@@ -323,7 +323,7 @@ void val_decoration_rules(struct val *v)
     for (uint32_t i = 0; i < v->decorations.count; i++) {
         const struct val_decoration *decoration = &v->decorations.at[i];
 
-        if (val_is_faulty(v, decoration->inst) ||
+        if (decoration->repeats || val_is_faulty(v, decoration->inst) ||
             val_opcode(v, decoration->target) == SpvOpDecorationGroup)
             continue;
         if (decoration->member == VAL_NONE && !val_is_from_group(v, decoration))

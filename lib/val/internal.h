@@ -81,7 +81,8 @@ struct val_decoration {
     uint32_t target, member;           /* an instruction number; a member or VAL_NONE */
     uint32_t value;                    /* the first parameter, or 0 */
     uint32_t word;                     /* where the parameters start in `inst` */
-    const struct val_decoration *next; /* of the same target and member, in module order */
+    bool repeats;                      /* an earlier one of its target and member has its kind */
+    const struct val_decoration *next; /* of those that do not repeat: so a list is never long */
 };
 
 /* What is known about each instruction. */

@@ -190,7 +190,7 @@ static void check_older_float_controls(struct val *v)
         bool fast =
             decoration->kind == SpvDecorationFPFastMathMode && decoration->value & FAST_MATH_FAST;
 
-        if ((fast || decoration->kind == SpvDecorationNoContraction) &&
+        if ((fast || decoration->kind == SpvDecorationNoContraction) && !decoration->repeats &&
             is_reached(v, reached, decoration->target))
             val_error(v, VAL_FAST_MATH_DEFAULT, decoration->inst,
                       "an entry point with FPFastMathDefault reaches %s, so that cannot be %s",

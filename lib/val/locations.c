@@ -1,19 +1,28 @@
 /* locations.c: Vulkan's assignment of locations and components to inputs and outputs.
  *
- * Overlaps are sought in the first MAX_LOCATIONS, which is far more than a device has. So a huge
- * array costs no more than a small one.
+ * Overlaps are sought in the first MAX_LOCATIONS, which is far more than a device has. A variable
+ * is placed once for each model, and each entry point then only compares the footprints.
  */
 #include "val/interface.h"
 
-enum { MAX_LOCATIONS = 4096 };
+/* Sets of components have four bits for each location. */
+enum { MAX_LOCATIONS = 4096, MAX_WORDS = BITS_WORDS(4 * MAX_LOCATIONS) };
 
 /* Variables in different spaces may have the same location. */
 enum space { INPUTS, OUTPUTS, PATCH_INPUTS, PATCH_OUTPUTS, SECOND_OUTPUTS, SPACE_COUNT };
 
+/* The components that a variable takes. */
+struct footprint {
+    uint32_t variable;
+    enum space space;
+    uint32_t word_count;
+    uint64_t *words;
+};
+
 struct val_slots {
-    uint32_t *sizes;  /* by type place: its locations, up to MAX_LOCATIONS */
-    uint32_t cleared; /* the rows of `taken` that this entry point has */
-    uint8_t taken[MAX_LOCATIONS][SPACE_COUNT]; /* a bit for each component */
+    uint32_t *sizes; /* by type place: its locations, up to MAX_LOCATIONS */
+    VEC(struct footprint) footprints;
+    struct map placed; /* 1 + a place in `footprints`, by variable and model */
 };
 
 static uint32_t component_count(const struct val_type *type)
@@ -37,7 +46,7 @@ static uint64_t locations_of(const struct val *v, const uint32_t *sizes,
 
 struct val_slots *val_slots_create(struct val *v)
 {
-    struct val_slots *slots = ARENA_NEW(v->arena, struct val_slots, 1);
+    struct val_slots *slots = ARENA_ZERO(v->arena, struct val_slots, 1);
 
     slots->sizes = ARENA_ZERO(v->arena, uint32_t, v->type_count);
     for (uint32_t place = 1; place < v->type_count; place++) {
@@ -51,7 +60,6 @@ struct val_slots *val_slots_create(struct val *v)
 /* A variable, or a member of one, with its place. */
 struct claim {
     uint32_t variable;
-    enum space space;
     const struct val_type *type;
     uint32_t location, component;
 };
@@ -69,33 +77,47 @@ static uint32_t components_at(const struct val *v, struct claim claim, uint32_t 
     return ((1u << min_u32(count, 4)) - 1) << min_u32(claim.component, 4) & 0xF;
 }
 
+/* Adds components to one word of a set, if they are free. */
+static bool add_components(struct val *v, const struct footprint *owner, uint64_t *set,
+                           uint32_t word, uint64_t wanted)
+{
+    uint64_t both = set[word] & wanted;
+    bool input = owner->space == INPUTS || owner->space == PATCH_INPUTS;
+
+    set[word] |= wanted;
+    return !both ||
+           val_error_vuid(v, VAL_LOCATION_OVERLAP,
+                          input ? "StandaloneSpirv-OpEntryPoint-08721"
+                                : "StandaloneSpirv-OpEntryPoint-08722",
+                          owner->variable, "%s needs component %u of location %u, which is taken",
+                          val_inst_name(v, owner->variable), bits_lowest(both) % 4,
+                          word * 16 + bits_lowest(both) / 4);
+}
+
+/* Adds a claim to the last footprint. */
 static bool take(struct val *v, struct val_slots *slots, struct claim claim)
 {
-    uint32_t size = slots->sizes[val_type_place(v, claim.type)];
-    bool input = claim.space == INPUTS || claim.space == PATCH_INPUTS;
+    struct footprint *print = &VEC_LAST(&slots->footprints);
+    uint32_t first = min_u32(claim.location, MAX_LOCATIONS);
+    uint32_t end = min_u32(first + slots->sizes[val_type_place(v, claim.type)], MAX_LOCATIONS);
 
     if (claim.type->contains & ~(uint32_t)(TYPE_NUMBERS | TYPE_MATRIX | TYPE_ARRAY | TYPE_STRUCT))
         return val_error(v, VAL_INTERFACE_TYPE, claim.variable,
                          "%s cannot be given a location, since it is not made of numbers",
                          val_name(v, claim.type->id));
-    for (uint32_t n = 0; n < size && claim.location < MAX_LOCATIONS - n; n++) {
-        uint32_t location = claim.location + n, wanted = components_at(v, claim, n);
+    if (print->word_count < BITS_WORDS(4 * end)) {
+        uint32_t count = min_u32(max_u32(BITS_WORDS(4 * end), 2 * print->word_count), MAX_WORDS);
+        uint64_t *words = ARENA_ZERO(v->arena, uint64_t, count);
 
-        if (slots->cleared <= location) {
-            memset(slots->taken[slots->cleared], 0,
-                   (location + 1 - slots->cleared) * sizeof *slots->taken);
-            slots->cleared = location + 1;
-        }
-        uint8_t *taken = &slots->taken[location][claim.space];
-
-        if (*taken & wanted)
-            return val_error_vuid(
-                v, VAL_LOCATION_OVERLAP,
-                input ? "StandaloneSpirv-OpEntryPoint-08721" : "StandaloneSpirv-OpEntryPoint-08722",
-                claim.variable, "%s needs component %u of location %u, which is taken",
-                val_inst_name(v, claim.variable), bits_lowest(*taken & wanted), location);
-        *taken |= (uint8_t)wanted;
+        for (uint32_t word = 0; word < print->word_count; word++)
+            words[word] = print->words[word];
+        print->words = words;
+        print->word_count = count;
     }
+    for (uint32_t at = first; at < end; at++)
+        if (!add_components(v, print, print->words, at / 16,
+                            (uint64_t)components_at(v, claim, at - first) << at % 16 * 4))
+            return false;
     return true;
 }
 
@@ -143,6 +165,7 @@ static bool is_arrayed(const struct val *v, uint32_t inst, uint32_t model, bool 
     }
 }
 
+/* Adds its footprint. */
 static void place_variable(struct val *v, struct val_slots *slots, uint32_t inst, uint32_t model)
 {
     const struct val_decoration *location = val_decorated(v, inst, SpvDecorationLocation);
@@ -152,20 +175,23 @@ static void place_variable(struct val *v, struct val_slots *slots, uint32_t inst
     bool patch = val_decorated(v, inst, SpvDecorationPatch);
     struct claim claim = {
         .variable = inst,
-        .space = patch ? (input ? PATCH_INPUTS : PATCH_OUTPUTS) : (input ? INPUTS : OUTPUTS),
         .type = val_variable_type(v, inst),
         .location = location ? location->value : 0,
         .component = component ? component->value : 0,
     };
 
+    enum space space = patch ? (input ? PATCH_INPUTS : PATCH_OUTPUTS) : (input ? INPUTS : OUTPUTS);
+
+    VEC_PUSH(
+        v->arena, &slots->footprints,
+        (struct footprint){inst, index && index->value == 1 ? SECOND_OUTPUTS : space, 0, NULL});
     if (is_arrayed(v, inst, model, input, patch))
         claim.type = val_strip_array(v, claim.type);
     uint32_t marks = val_marks(v, claim.type);
 
     if (marks & MARK_MEMBER_BUILT_IN || val_decorated(v, inst, SpvDecorationBuiltIn))
         return;
-    if (index && index->value == 1)
-        claim.space = SECOND_OUTPUTS;
+
     if (index && model != MODEL_FRAGMENT)
         val_error(v, VAL_LOCATION_INDEX, index->inst, "Index is only for Fragment outputs");
     else if (location && marks & MARK_HOLDS_LOCATION)
@@ -186,10 +212,26 @@ static void place_variable(struct val *v, struct val_slots *slots, uint32_t inst
 void val_locations(struct val *v, struct val_slots *slots, const struct val_entry *entry,
                    const u32vec *variables)
 {
+    uint64_t taken[SPACE_COUNT][MAX_WORDS];
+    uint32_t cleared[SPACE_COUNT] = {0};
+
     if (!(entry->model & (MODEL_VERTEX | MODEL_TESSELLATION | MODEL_GEOMETRY | MODEL_FRAGMENT)))
         return;
-    slots->cleared = 0;
-    VEC_EACH (inst, variables)
-        if (!val_is_faulty(v, inst))
+    VEC_EACH (inst, variables) {
+        uint32_t *place = map_put(v->arena, &slots->placed, map_key(inst, entry->model));
+
+        if (val_is_faulty(v, inst))
+            continue;
+        if (!*place) {
             place_variable(v, slots, inst, entry->model);
+            *place = slots->footprints.count;
+        }
+        const struct footprint *print = &slots->footprints.at[*place - 1];
+
+        while (cleared[print->space] < print->word_count)
+            taken[print->space][cleared[print->space]++] = 0;
+        for (uint32_t word = 0; word < print->word_count; word++)
+            if (!add_components(v, print, taken[print->space], word, print->words[word]))
+                break;
+    }
 }

@@ -204,7 +204,7 @@ static bool check_operands(struct val *v, uint32_t inst, const char *pattern)
 uint32_t val_debug_number(const struct val *v, uint32_t inst, uint32_t word)
 {
     return word < val_word_count(v, inst) && !kind_is_id(index_kinds(v->ix, inst)[word])
-               ? val_word(v, inst, word)
+               ? min_u32(val_word(v, inst, word), VAL_NONE - 1)
                : val_known_operand(v, inst, word);
 }
 

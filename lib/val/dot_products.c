@@ -15,7 +15,6 @@ static bool check_packed(struct val *v, uint32_t inst)
         return val_error(v, VAL_DOT_INPUT, inst, "%s on scalars needs a Packed Vector Format",
                          val_op_name(v, inst));
     return val_expect(v, inst, 3, TYPE_INT, 32, 0) &&
-           val_expect_type(v, inst, 4, val_operand_type(v, inst, 3)->id) &&
            need(v, inst, SpvCapabilityDotProductInput4x8BitPacked);
 }
 

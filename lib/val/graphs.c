@@ -1,4 +1,5 @@
 /* graphs.c: the dataflow graphs of SPV_ARM_graph, which follow a module's functions. */
+#include "spirv/symbols.h"
 #include "val/operations.h"
 #include "val/phases.h"
 
@@ -10,10 +11,8 @@ struct graph {
     uint32_t inst;    /* its OpGraphARM, or 0 between graphs */
     uint32_t type;    /* its OpTypeGraphARM */
     uint32_t last;    /* the opcode of the instruction before */
-    struct map ports; /* by port and 1 + element; element 0 tells how the port is used */
+    struct map ports; /* those named so far, by port and by 1 + the element or else 0 */
 };
-
-enum port_use { PORT_WHOLE = 1, PORT_BY_ELEMENT };
 
 static uint32_t port_count(const struct val *v, uint32_t type)
 {
@@ -70,19 +69,16 @@ static void check_entry_point(struct val *v, uint32_t inst)
     }
 }
 
-static bool note_port_use(struct val *v, struct graph *graph, uint32_t inst, uint32_t port,
+static void note_port_use(struct val *v, struct graph *graph, uint32_t inst, uint32_t port,
                           uint32_t element_word)
 {
     bool whole = val_word_count(v, inst) <= element_word;
     uint32_t element = val_known_operand(v, inst, element_word);
-    uint32_t *use = map_put(v->arena, &graph->ports, map_key(port + 1, 0));
-    bool repeated = *use == PORT_WHOLE || (*use && whole);
 
-    *use = whole ? PORT_WHOLE : PORT_BY_ELEMENT;
-    if (element != VAL_NONE)
-        repeated |= (*map_put(v->arena, &graph->ports, map_key(port + 1, element + 1)))++ != 0;
-    return !repeated || val_error(v, VAL_GRAPH_PORT, inst, "an earlier %s has the same index",
-                                  val_op_name(v, inst));
+    if ((whole || element != VAL_NONE) &&
+        (*map_put(v->arena, &graph->ports, map_key(port + 1, whole ? 0 : element + 1)))++)
+        val_error(v, VAL_GRAPH_PORT, inst, "an earlier %s has the same index",
+                  val_op_name(v, inst));
 }
 
 /* For OpGraphInputARM and OpGraphSetOutputARM, which both have their type or value at word 1. */
@@ -91,6 +87,13 @@ static void check_port(struct val *v, struct graph *graph, uint32_t inst, bool i
     uint32_t word = input ? 3 : 2, index = val_known_operand(v, inst, word);
     uint32_t inputs = val_word(v, graph->type, 2), ports = port_count(v, graph->type);
 
+    for (uint32_t at = word; v->vulkan && at < val_word_count(v, inst); at++)
+        if (!val_is_constant(v, val_word(v, inst, at)))
+            val_error_vuid(v, VAL_OPERAND_CONSTANT,
+                           input ? "StandaloneSpirv-OpGraphInputARM-09931"
+                                 : "StandaloneSpirv-OpGraphSetOutputARM-09932",
+                           inst, "under Vulkan the indexes of %s must be constants",
+                           val_op_name(v, inst));
     if (index == VAL_NONE || !graph->type || inputs > ports)
         return;
     if (index >= (input ? inputs : ports - inputs)) {
@@ -144,6 +147,9 @@ static bool check_graph_instruction(struct val *v, struct graph *graph, uint32_t
     uint32_t opcode = val_opcode(v, inst);
     const char *wrong = misplacement(graph, opcode);
 
+    if (opcode_is_ext_inst(opcode) &&
+        grammar_set_is_nonsemantic(index_ext_set(v->ix, val_word(v, inst, 3))))
+        return true;
     if (wrong)
         return val_error(v, VAL_GRAPH_LAYOUT, inst, "%s %s", val_op_name(v, inst), wrong);
     if (opcode == SpvOpGraphARM) {
@@ -160,18 +166,28 @@ static bool check_graph_instruction(struct val *v, struct graph *graph, uint32_t
     return true;
 }
 
+static void note_name(struct val *v, struct symbols *names, uint32_t inst)
+{
+    const char *name = index_string(v->ix, inst, 2);
+
+    if (symbols_enter(v->arena, names, name, (uint32_t)strlen(name))->value++)
+        val_error(v, VAL_GRAPH_ENTRY_POINT, inst, "an earlier graph entry point is named \"%s\"",
+                  name);
+}
+
 void val_graphs(struct val *v)
 {
     struct graph graph = {0};
     struct map constants = {0};
-    bool has_entry_point = false;
+    struct symbols names = {0};
 
     if (!val_has(v, SpvCapabilityGraphARM))
         return;
     for (uint32_t inst = 1; inst < v->ix->inst_count; inst++) {
         uint32_t opcode = val_opcode(v, inst);
 
-        has_entry_point |= opcode == SpvOpGraphEntryPointARM;
+        if (opcode == SpvOpGraphEntryPointARM)
+            note_name(v, &names, inst);
         if (opcode == SpvOpGraphConstantARM &&
             (*map_put(v->arena, &constants, map_key(1, val_word(v, inst, 3))))++)
             val_error(v, VAL_GRAPH_CONSTANT, inst, "an earlier graph constant has the id %u",
@@ -182,7 +198,7 @@ void val_graphs(struct val *v)
     }
     if (graph.inst)
         val_error(v, VAL_GRAPH_LAYOUT, graph.inst, "the graph has no OpGraphEndARM");
-    if (!has_entry_point)
+    if (!names.list.count)
         val_error(v, VAL_GRAPH_ENTRY_POINT, 0,
                   "a module with the capability GraphARM needs an OpGraphEntryPointARM");
 }

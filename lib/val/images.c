@@ -333,12 +333,12 @@ void val_check_image_query(struct val *v, uint32_t inst)
 
 /* Texel pointers */
 
-/* Whether a texel is pointed at as a whole vector of 16-bit floats. */
-static bool is_half_texel(const struct val *v, const struct val_type *texel, uint32_t format)
+/* How many 16-bit floats a texel of this format has, if atomics can take them as one vector. */
+static uint32_t atomic_halves(const struct val *v, uint32_t format)
 {
-    return val_has(v, SpvCapabilityAtomicFloat16VectorNV) &&
-           ((format == SpvImageFormatRg16f && val_type_is(texel, TYPE_FLOATVEC, 16, 2)) ||
-            (format == SpvImageFormatRgba16f && val_type_is(texel, TYPE_FLOATVEC, 16, 4)));
+    if (!val_has(v, SpvCapabilityAtomicFloat16VectorNV))
+        return 0;
+    return format == SpvImageFormatRg16f ? 2 : format == SpvImageFormatRgba16f ? 4 : 0;
 }
 
 static bool is_atomic_format(uint32_t format)
@@ -352,16 +352,17 @@ static bool check_texel_type(struct val *v, uint32_t inst, const struct val_imag
 {
     const struct val_type *pointer = val_result_type(v, inst);
     const struct val_type *texel = val_element(v, pointer);
+    uint32_t halves = image->sampled_type->is & TYPE_FLOAT ? atomic_halves(v, image->format) : 0;
 
     if (!val_expect_storage(v, inst, 1, SpvStorageClassImage))
         return false;
-    if (is_half_texel(v, texel, image->format) && image->sampled_type->is & TYPE_FLOAT)
+    if (halves && val_type_is(texel, TYPE_FLOATVEC, 16, halves))
         return true;
     if (pointer->element && texel != image->sampled_type)
         return val_error(v, VAL_IMAGE_TEXEL_COMPONENT, inst,
                          "the result points to %s, but the Sampled Type of the image is %s",
                          val_name(v, texel->id), val_name(v, image->sampled_type->id));
-    return !v->vulkan || is_atomic_format(image->format) ||
+    return !v->vulkan || halves || is_atomic_format(image->format) ||
            val_error(v, VAL_TEXEL_POINTER_FORMAT, inst,
                      "under Vulkan %s needs the format R32f, R32i, R32ui, R64i or R64ui, not %s",
                      val_op_name(v, inst), grammar_enumerant_name(KIND_ImageFormat, image->format));
@@ -374,6 +375,7 @@ void val_check_texel_pointer(struct val *v, uint32_t inst)
     const struct val_type *type =
         untyped ? val_type(v, val_word(v, inst, 3)) : val_element(v, val_operand_type(v, inst, 3));
     struct val_image image = val_image_of(v, type);
+    uint32_t size = coordinate_size(&image, USE_READ);
 
     if (untyped && !val_expect_pointer(v, inst, 4, true))
         return;
@@ -387,6 +389,7 @@ void val_check_texel_pointer(struct val *v, uint32_t inst)
     else if (!image.multisampled && val_known_operand(v, inst, coordinate + 1) != 0)
         val_operand_error(v, VAL_TEXEL_POINTER_SAMPLE, inst, coordinate + 1,
                           "must be the constant 0, since the image is not multisampled");
-    else if (check_texel_type(v, inst, &image))
-        val_expect(v, inst, coordinate, TYPE_INTS, 32, coordinate_size(&image, USE_READ));
+    else if (check_texel_type(v, inst, &image) &&
+             check_coordinate(v, inst, coordinate, TYPE_INTS, size) && !untyped)
+        val_expect(v, inst, coordinate, TYPE_INTS, 32, size);
 }

@@ -4,12 +4,14 @@
 
 #include "val/internal.h"
 
-/* The value of an integer OpConstant or OpConstantNull, cut off at VAL_NONE; else VAL_NONE. */
+/* The value of an integer OpConstant or OpConstantNull, cut off below VAL_NONE; else VAL_NONE. */
 static inline uint32_t val_known(const struct val *v, uint32_t id)
 {
     uint64_t value;
 
-    return val_constant(v, id, &value) && value < VAL_NONE ? (uint32_t)value : VAL_NONE;
+    if (!val_constant(v, id, &value))
+        return VAL_NONE;
+    return value < VAL_NONE ? (uint32_t)value : VAL_NONE - 1;
 }
 
 static inline uint32_t val_known_operand(const struct val *v, uint32_t inst, uint32_t word)

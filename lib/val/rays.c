@@ -24,6 +24,11 @@ void val_check_payload(struct val *v, uint32_t inst)
     check_last_variable(v, inst, payloads);
 }
 
+void val_check_own_payload(struct val *v, uint32_t inst)
+{
+    check_last_variable(v, inst, (const uint32_t[]){SpvStorageClassRayPayloadKHR, VAL_NONE});
+}
+
 void val_check_callable_data(struct val *v, uint32_t inst)
 {
     check_last_variable(v, inst,

@@ -29,8 +29,7 @@ static bool read_operand(struct val *v, uint32_t inst, uint32_t word, bool *know
     *value = (uint32_t)number;
     if (*known || !val_has(v, SpvCapabilityShader))
         return true;
-    if (val_has(v, SpvCapabilityCooperativeMatrixNV) ||
-        val_has(v, SpvCapabilityCooperativeMatrixKHR))
+    if (val_has(v, SpvCapabilityCooperativeMatrixNV))
         return val_expect_constant(v, inst, word);
     return val_operand_error(v, VAL_SCOPE_CONSTANT, inst, word,
                              "must be an OpConstant in a shader, but %s is not", val_name(v, id));
@@ -96,7 +95,6 @@ static bool check_vulkan_memory_scope(struct val *v, uint32_t inst, uint32_t sco
     case SpvScopeSubgroup:
         return v->env->api_version > 10 || val_has(v, SpvCapabilitySubgroupBallotKHR) ||
                val_has(v, SpvCapabilitySubgroupVoteKHR) ||
-               val_has(v, SpvCapabilityGroupNonUniformPartitionedNV) ||
                val_error(v, VAL_SCOPE_MEMORY_SUBGROUP, inst,
                          "under Vulkan 1.0 the memory scope Subgroup needs the capability "
                          "SubgroupBallotKHR or SubgroupVoteKHR");

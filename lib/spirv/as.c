@@ -7,12 +7,15 @@
 
 #include "base/bits.h"
 #include "context.h"
-#include "spirv/as_tokens.h"
+#include "spirv/as_recent.h"
 #include "spirv/index.h"
 #include "spirv/literal.h"
 #include "spirv/symbols.h"
 
 enum { MAX_QUOTED_LENGTH = 60 };
+
+/* What a token stands for: an enumerant of that operand kind, or one of these. */
+enum { MEANS_ID = KIND_COUNT, MEANS_INSTRUCTION /* plus its enum ext_set */ };
 
 struct assembler {
     struct arena *arena, *scratch;
@@ -20,14 +23,19 @@ struct assembler {
     const char *text, *end;
     unsigned flags;
     struct token token, ahead; /* the next two */
+    struct scanner scanner;
     u32vec words;
 
-    struct symbols ids;       /* the id of each name */
-    struct symbols mnemonics; /* 1 + the opcode of each that was seen */
-    struct map reserved;      /* the numbers that the text uses as ids, if they are preserved */
+    struct symbols ids; /* the id of each name */
+    uint32_t *numbered; /* the same for a name that is a number up to `dense_limit` */
+    struct recent recent;
+    struct map reserved; /* the numbers that the text uses as ids, if they are preserved */
     bool reserved_known;
-    uint32_t last_named, bound;
-    struct map formats;  /* by id: a number type's literal_format, or an integer value's, packed */
+    uint32_t last_named, bound, dense_limit;
+    /* By id: a number type's literal_format, or an integer value's, packed. The array holds the ids
+     * up to `dense_limit`. */
+    uint32_t *dense_formats;
+    struct map sparse_formats;
     struct map ext_sets; /* enum ext_set by id */
 
     /* The instruction at hand */
@@ -51,7 +59,14 @@ struct request {
 static inline void advance(struct assembler *a)
 {
     a->token = a->ahead;
-    a->ahead = token_scan(a->token.chars + a->token.length, a->end);
+    a->ahead = scanner_next(&a->scanner);
+}
+
+static void start_at(struct assembler *a, const char *at)
+{
+    scanner_start(&a->scanner, at, a->end);
+    advance(a);
+    advance(a);
 }
 
 static bool is_equals_sign(struct token token)
@@ -138,26 +153,44 @@ static uint32_t fresh_id(struct assembler *a)
     return a->last_named;
 }
 
-static bool encode_id(struct assembler *a, struct token token)
+/* Where the id of a name is kept. Most names of a listing are numbers, which need no hashing. */
+static uint32_t *slot_of(struct assembler *a, struct token token, bool numeric, uint32_t number)
 {
-    uint32_t id;
+    if (!numeric || token.chars[1] == '0' || number > a->dense_limit)
+        return &symbols_enter(a->scratch, &a->ids, token.chars, token.length)->value;
+    return &a->numbered[number];
+}
 
-    if (!(a->flags & SPVMILL_AS_PRESERVE_NUMERIC_IDS) || !is_numeric_id(token, &id)) {
-        struct symbol *symbol = symbols_enter(a->scratch, &a->ids, token.chars, token.length);
+/* `*known` gets the id, for the next time. */
+static bool encode_new_id(struct assembler *a, struct token token, uint32_t *known)
+{
+    uint32_t id = 0;
+    bool numeric = is_numeric_id(token, &id);
 
-        if (!symbol->value) {
-            if (!token_is_id(token))
+    if (!numeric || !(a->flags & SPVMILL_AS_PRESERVE_NUMERIC_IDS)) {
+        uint32_t *slot = slot_of(a, token, numeric, id);
+
+        if (!*slot) {
+            if (!numeric && !token_is_id(token))
                 return fail(a, token,
                             "expected an id ('%%' and then letters, digits or '_'), but found %s",
                             quote(a, token));
-            symbol->value = fresh_id(a);
+            *slot = fresh_id(a);
         }
-        id = symbol->value;
+        id = *slot;
     }
     if (id == UINT32_MAX)
         return fail(a, token, "the id %s leaves no room for the bound", quote(a, token));
     a->bound = max_u32(a->bound, id + 1);
+    *known = id;
     return emit(a, id);
+}
+
+static inline bool encode_id(struct assembler *a, struct token token)
+{
+    uint32_t *known = recent_value(&a->recent, MEANS_ID, token, a->end);
+
+    return *known ? emit(a, *known) : encode_new_id(a, token, known);
 }
 
 static bool encode_result(struct assembler *a)
@@ -188,10 +221,21 @@ static bool encode_number(struct assembler *a, struct literal_format format, str
     return format.width <= 32 || emit(a, (uint32_t)(bits >> 32));
 }
 
+static uint32_t format_of(const struct assembler *a, uint32_t id)
+{
+    return id <= a->dense_limit ? a->dense_formats[id] : map_get(&a->sparse_formats, id);
+}
+
+static void set_format(struct assembler *a, uint32_t id, uint32_t packed)
+{
+    *(id <= a->dense_limit ? &a->dense_formats[id] : map_put(a->scratch, &a->sparse_formats, id)) =
+        packed;
+}
+
 /* Word 1 is a constant's type, or the selector of an OpSwitch. */
 static bool encode_typed_number(struct assembler *a)
 {
-    uint32_t packed = map_get(&a->formats, a->words.at[a->start + 1]);
+    uint32_t packed = format_of(a, a->words.at[a->start + 1]);
     struct literal_format format = {(uint8_t)packed, (uint8_t)(packed >> 8),
                                     (uint8_t)(packed >> 16)};
 
@@ -256,6 +300,37 @@ static bool encode_raw(struct assembler *a)
 
 /* Named operands */
 
+/* Looks a token of the text up among the grammar's names. */
+static inline bool find_name(struct assembler *a, uint32_t meaning,
+                             const struct grammar_name *names, size_t name_count,
+                             struct token token, uint32_t *value)
+{
+    uint32_t *place = recent_value(&a->recent, meaning, token, a->end);
+
+    if (!*place) {
+        const struct grammar_name *name =
+            grammar_find_name(names, name_count, token.chars, token.length);
+
+        if (!name)
+            return false;
+        *place = 1 + (uint32_t)(name - names);
+    }
+    *value = names[*place - 1].value;
+    return true;
+}
+
+/* NULL if the set has no such instruction. */
+static inline const struct grammar_op *find_op(struct assembler *a, enum ext_set set,
+                                               struct token token)
+{
+    uint32_t number;
+
+    return find_name(a, MEANS_INSTRUCTION + set, grammar_sets[set].names,
+                     grammar_sets[set].name_count, token, &number)
+               ? grammar_ext_op(set, number)
+               : NULL;
+}
+
 static bool encode_enumerant(struct assembler *a, uint32_t kind)
 {
     const struct grammar_kind *table = &grammar_kinds[kind];
@@ -265,13 +340,12 @@ static bool encode_enumerant(struct assembler *a, uint32_t kind)
     for (const char *at = a->token.chars, *bar = at; bar; at = bar ? bar + 1 : end) {
         bar = table->category == CATEGORY_BitEnum ? memchr(at, '|', (size_t)(end - at)) : NULL;
         struct token part = {at, (uint32_t)((bar ? bar : end) - at)};
-        const struct grammar_name *name =
-            grammar_find_name(table->names, table->name_count, part.chars, part.length);
+        uint32_t bits;
 
-        if (!name)
+        if (!find_name(a, kind, table->names, table->name_count, part, &bits))
             return fail(a, part, "unknown %s %s", table->name,
                         quote(a, part.length ? part : a->token));
-        value |= name->value;
+        value |= bits;
     }
     cursor_expect_parameters(&a->cursor, kind, value);
     return emit(a, value);
@@ -280,51 +354,35 @@ static bool encode_enumerant(struct assembler *a, uint32_t kind)
 static bool encode_ext_instruction(struct assembler *a)
 {
     enum ext_set set = (enum ext_set)map_get(&a->ext_sets, VEC_LAST(&a->words));
-    const struct grammar_set *table = &grammar_sets[set];
-    const struct grammar_name *name =
-        grammar_find_name(table->names, table->name_count, a->token.chars, a->token.length);
+    const struct grammar_op *op = find_op(a, set, a->token);
     uint64_t number;
 
     if (set == SET_CORE)
         return fail(a, a->token, "the set of %s is not an earlier OpExtInstImport",
                     quote(a, a->token));
-    if (name)
-        number = name->value;
+    if (op)
+        number = op->number;
     else if (literal_parse(LITERAL_U32, a->token.chars, a->token.length, &number))
         return fail(a, a->token, "unknown extended instruction %s", quote(a, a->token));
 
     /* A later version of a non-semantic set may add operands, so those keep the list of ids that
      * OpExtInst itself expects. */
-    if (name && !grammar_set_is_nonsemantic(set))
-        cursor_start(&a->cursor, grammar_ext_op(set, name->value)->operands);
+    if (op && !grammar_set_is_nonsemantic(set))
+        cursor_start(&a->cursor, op->operands);
     else
         a->raw = !grammar_set_is_nonsemantic(set);
     return emit(a, (uint32_t)number);
 }
 
-/* NULL if there is no such instruction. The name must outlast the assembler. */
-static const struct grammar_op *find_op(struct assembler *a, const char *chars, uint32_t length)
-{
-    struct symbol *symbol = symbols_enter(a->scratch, &a->mnemonics, chars, length);
-
-    if (!symbol->value) {
-        const struct grammar_set *core = &grammar_sets[SET_CORE];
-        const struct grammar_name *name =
-            grammar_find_name(core->names, core->name_count, chars, length);
-
-        if (!name)
-            return NULL;
-        symbol->value = name->value + 1;
-    }
-    return grammar_op(symbol->value - 1);
-}
-
 static bool encode_spec_opcode(struct assembler *a)
 {
     const char *name = arena_printf(a->scratch, "Op%.*s", (int)a->token.length, a->token.chars);
-    const struct grammar_op *op = find_op(a, name, (uint32_t)strlen(name));
+    const struct grammar_set *core = &grammar_sets[SET_CORE];
+    const struct grammar_name *found =
+        grammar_find_name(core->names, core->name_count, name, strlen(name));
+    const struct grammar_op *op = grammar_op(found ? found->value : SpvOpNop);
 
-    if (!op || !op->has_type)
+    if (!op->has_type)
         return expected(a, "the name of an operation, such as IAdd");
     cursor_start(&a->cursor, op->operands + 2u);
     return emit(a, op->number);
@@ -368,14 +426,40 @@ static bool encode_raw_operands(struct assembler *a)
     return true;
 }
 
+/* Most instructions are nothing but ids. Takes those at the start of this one, and moves `*place`,
+ * in grammar_operands, past them. */
+static bool encode_leading_ids(struct assembler *a, uint32_t *place)
+{
+    for (;;) {
+        const struct grammar_operand *operand = &grammar_operands[*place];
+
+        if (operand->kind == KIND_IdResult) {
+            if (!encode_result(a))
+                return false;
+        } else if (kind_is_id(operand->kind) && a->token.length && a->token.chars[0] == '%' &&
+                   !is_equals_sign(a->ahead)) {
+            if (!encode_id(a, a->token))
+                return false;
+            advance(a);
+        } else {
+            return true;
+        }
+        *place += operand->quantifier != ANY_NUMBER;
+    }
+}
+
 static bool encode_operands(struct assembler *a)
 {
-    a->raw = false;
-    cursor_start(&a->cursor, a->op->operands);
-    while (!a->raw) {
-        bool result_is_next = a->result.length && a->words.count - a->start > a->op->has_type;
+    uint32_t place = a->op->operands;
 
-        if (!result_is_next && at_instruction_end(a))
+    if (!encode_leading_ids(a, &place))
+        return false;
+    if (grammar_operands[place].kind == KIND_NONE && at_instruction_end(a))
+        return true;
+    a->raw = false;
+    cursor_start(&a->cursor, place);
+    while (!a->raw) {
+        if (at_instruction_end(a))
             return cursor_may_end(&a->cursor) ||
                    fail(a, a->token, "%s lacks its operand %s, before %s", a->op->name,
                         grammar_operand_names[cursor_next(&a->cursor)->name], quote(a, a->token));
@@ -385,10 +469,9 @@ static bool encode_operands(struct assembler *a)
             return a->token.chars[0] == '!' ||
                    fail(a, a->token, "%s takes no more operands, but %s follows", a->op->name,
                         quote(a, a->token));
-        if (!(result_is_next ? encode_result(a) : encode_operand(a, operand->kind)))
+        if (!encode_operand(a, operand->kind))
             return false;
-        if (!result_is_next)
-            advance(a);
+        advance(a);
     }
     return encode_raw_operands(a);
 }
@@ -400,15 +483,16 @@ static void remember(struct assembler *a)
     uint32_t word_count = a->words.count - a->start;
 
     if (a->op->has_type) {
-        uint32_t packed = map_get(&a->formats, words[1]);
+        uint32_t packed = format_of(a, words[1]);
 
         if (packed && (uint8_t)packed < LITERAL_FLOAT)
-            *map_put(a->scratch, &a->formats, words[2]) = packed;
+            set_format(a, words[2], packed);
     } else if (a->op->number == SpvOpTypeInt || a->op->number == SpvOpTypeFloat) {
         struct literal_format format = literal_format_of(words);
 
-        *map_put(a->scratch, &a->formats, words[1]) =
-            format.kind | (uint32_t)format.width << 8 | (uint32_t)format.fraction_bits << 16;
+        set_format(a, words[1],
+                   format.kind | (uint32_t)format.width << 8 |
+                       (uint32_t)format.fraction_bits << 16);
     } else if (a->op->number == SpvOpExtInstImport) {
         const char *name = (const char *)(words + 2);
 
@@ -443,8 +527,7 @@ static bool encode_unknown(struct assembler *a)
         return fail(a, a->result, "OpUnknown takes its result id as an operand");
     if (!take_unknown_field(a, &at, ',', &opcode) || !take_unknown_field(a, &at, ')', &word_count))
         return false;
-    a->ahead = token_scan(at, a->end);
-    advance(a);
+    start_at(a, at);
     emit(a, (uint32_t)(word_count << SpvWordCountShift | opcode));
     for (; a->words.count - a->start < word_count && !at_instruction_end(a); advance(a))
         if (!encode_raw(a))
@@ -469,7 +552,7 @@ static bool encode_instruction(struct assembler *a)
     struct token mnemonic = a->token;
     if (!is_mnemonic(mnemonic))
         return expected(a, a->result.length ? "an opcode" : "an opcode, or an id and ' = '");
-    a->op = find_op(a, mnemonic.chars, mnemonic.length);
+    a->op = find_op(a, SET_CORE, mnemonic);
     if (!a->op && mnemonic.length >= 10 && memcmp(mnemonic.chars, "OpUnknown(", 10) == 0)
         return encode_unknown(a);
     if (!a->op)
@@ -522,10 +605,12 @@ static spvmill_status assemble(spvmill_context *ctx, void *arguments)
         return SPVMILL_INVALID;
     }
     a.end = a.text + request->length;
+    a.dense_limit = (uint32_t)request->length / 32;
+    a.numbered = ARENA_ZERO(a.scratch, uint32_t, a.dense_limit + 1);
+    a.dense_formats = ARENA_ZERO(a.scratch, uint32_t, a.dense_limit + 1);
     if (request->length >= 3 && memcmp(a.text, "\xEF\xBB\xBF", 3) == 0)
         a.text += 3;
-    a.ahead = token_scan(a.text, a.end);
-    advance(&a);
+    start_at(&a, a.text);
 
     uint32_t minor = request->env->max_minor;
     if (a.flags & SPVMILL_AS_VERSION_FROM_TEXT)

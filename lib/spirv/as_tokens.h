@@ -15,6 +15,31 @@ struct token {
  * unless it is in quotes or follows a backslash. */
 struct token token_scan(const char *at, const char *end);
 
+enum { SCANNER_TOKENS = 256 };
+
+/* Gives the same tokens as token_scan, but finds many at a time. */
+struct scanner {
+    const char *at, *end; /* what is left after `tokens` */
+    uint32_t next, count;
+    struct token tokens[SCANNER_TOKENS];
+};
+
+static inline void scanner_start(struct scanner *scanner, const char *at, const char *end)
+{
+    scanner->at = at;
+    scanner->end = end;
+    scanner->next = scanner->count = 0;
+}
+
+void scanner_fill(struct scanner *scanner);
+
+static inline struct token scanner_next(struct scanner *scanner)
+{
+    if (scanner->next == scanner->count)
+        scanner_fill(scanner);
+    return scanner->tokens[scanner->next++];
+}
+
 /* Whether it is '%' followed by letters, digits and underscores. */
 bool token_is_id(struct token token);
 

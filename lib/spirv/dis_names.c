@@ -5,8 +5,9 @@
  */
 #include "spirv/dis.h"
 
-/* A type's name holds those of its parts, so without a limit they could grow without bound. */
-enum { MAX_DERIVED_LENGTH = 1024 };
+/* A longer name gives way to the id's number. A name is printed at each use, and a type's name
+ * holds those of its parts, so without a limit the text would not be linear in the module. */
+enum { MAX_NAME_LENGTH = 256 };
 
 static bool is_digit(char c)
 {
@@ -35,8 +36,7 @@ static void add_name_of(const struct dis_names *names, struct text *name, uint32
     const struct symbol *symbol = dis_find_name(names, id);
 
     if (symbol)
-        text_append(name, symbol->chars,
-                    symbol->length <= MAX_DERIVED_LENGTH ? symbol->length : MAX_DERIVED_LENGTH + 1);
+        text_append(name, symbol->chars, symbol->length);
     else
         add_number(name, id);
 }
@@ -215,27 +215,25 @@ static void describe(const struct dis_names *names, struct text *name, uint32_t 
     switch (ix->insts[inst].opcode) {
     case SpvOpName:
         add_sanitized(name, index_string(ix, inst, 2));
-        return;
+        break;
     case SpvOpDecorate:
         if (index_word(ix, inst, 2) == SpvDecorationBuiltIn &&
             grammar_enumerant(KIND_BuiltIn, index_word(ix, inst, 3)))
             describe_built_in(name, index_word(ix, inst, 3));
-        return;
+        break;
     case SpvOpTypeInt:
         describe_integer(name, index_word(ix, inst, 2), index_word(ix, inst, 3));
-        return;
+        break;
     case SpvOpTypeFloat:
         if (ix->insts[inst].word_count > 2)
             describe_float(name, index_words(ix, inst));
-        return;
+        break;
     case SpvOpConstant:
         describe_constant(names, name, inst);
         break;
     default:
         describe_by_pattern(names, name, inst);
     }
-    if (name->chars.count > MAX_DERIVED_LENGTH)
-        name->chars.count = 0;
 }
 
 void dis_make_names(struct dis_names *names)
@@ -256,8 +254,11 @@ void dis_make_names(struct dis_names *names)
         name.chars.count = 0;
         describe(names, &name, inst);
         /* Its own number may have become the name of another. */
-        if (!name.chars.count && names->numeric && !names_another)
+        if (name.chars.count ? name.chars.count > MAX_NAME_LENGTH
+                             : names->numeric && !names_another) {
+            name.chars.count = 0;
             add_number(&name, id);
+        }
         if (name.chars.count)
             give_name(names, inst, id, &name);
     }

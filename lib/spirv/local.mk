@@ -1,5 +1,5 @@
 libspvmill_a_SOURCES += \
-	%D%/as.c %D%/as.h %D%/as_tokens.c %D%/as_tokens.h \
+	%D%/as.c %D%/as.h %D%/as_recent.h %D%/as_tokens.c %D%/as_tokens.h \
 	%D%/diagnostic.c %D%/diagnostic.h \
 	%D%/dis.c %D%/dis.h %D%/dis_blocks.c %D%/dis_instruction.c %D%/dis_names.c \
 	%D%/literal.c %D%/literal.h \

@@ -258,6 +258,17 @@ static bool read_object(struct manifest *m, json_t *root)
     return ok;
 }
 
+static const char *advice_on(const char *error)
+{
+    if (starts_with(error, "invalid escape"))
+        return "; write a backslash as \\\\ or as /";
+    if (strstr(error, "near '/'") || strstr(error, "near '#'"))
+        return "; JSON has no comments";
+    if (strstr(error, "near '}'") || strstr(error, "near ']'"))
+        return "; JSON allows no comma after the last item";
+    return "";
+}
+
 static bool read_json(struct manifest *m, const char *text)
 {
     json_error_t error;
@@ -266,8 +277,7 @@ static bool read_json(struct manifest *m, const char *text)
 
     if (!root)
         say("%s: line %d, column %d: error: not valid JSON: %s%s", m->path, error.line,
-            error.column, error.text,
-            starts_with(error.text, "invalid escape") ? "; write a backslash as \\\\ or as /" : "");
+            error.column, error.text, advice_on(error.text));
     json_decref(root);
     return ok;
 }

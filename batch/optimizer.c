@@ -230,8 +230,9 @@ static char *ask_helper(struct optimizer *optimizer, struct request request,
         transfer_product(optimizer->socket, product, false))
         return NULL;
     status = end_helper(optimizer);
-    if (WIFEXITED(status) ? WEXITSTATUS(status) == 0 : WTERMSIG(status) == SIGKILL) {
-        give_up(product, input->size, "the optimiser was killed, probably for lack of memory",
+    if (WIFEXITED(status) ? WEXITSTATUS(status) == 0 || WEXITSTATUS(status) == NO_MEMORY_STATUS
+                          : WTERMSIG(status) == SIGKILL) {
+        give_up(product, input->size, "the optimiser was stopped, probably for lack of memory",
                 "no-memory");
         return NULL;
     }

@@ -10,9 +10,6 @@
 #include "cache/sql.h"
 #include "cache/upkeep.h"
 
-/* Other processes wait for the lock, so no transaction is long. */
-enum { ROWS_AT_ONCE = 20000 };
-
 typedef LIST(int64_t) id_list;
 
 /* Runs `insert` with each row of `select` as its parameters. Returns how many rows that changed. */
@@ -29,8 +26,8 @@ static int64_t copy_rows(struct cache *cache, struct cache *source, const char *
         for (int i = 0; statement && i < sqlite3_column_count(row); i++)
             sql_check(cache, sqlite3_bind_value(statement, i + 1, sqlite3_column_value(row, i)));
         changed += sql_run(cache, insert, NULL);
-        if (n % ROWS_AT_ONCE == 0 && cache_commit(cache))
-            cache_begin(cache);
+        if (n % ROWS_AT_ONCE == 0)
+            cache_yield(cache);
     }
     cache_commit(cache);
     return changed;

@@ -14,8 +14,6 @@
 #include "util/file.h"
 #include "util/path.h"
 
-enum { LOCK_POLL_MS = 2 };
-
 /* The first 100 bytes of an SQLite file. Its numbers are big-endian. */
 struct sqlite_header {
     char magic[16];

@@ -151,3 +151,10 @@ bool cache_commit(struct cache *cache)
         sqlite3_exec(cache->db, "ROLLBACK", NULL, NULL, NULL);
     return !cache->error;
 }
+
+void cache_yield(struct cache *cache)
+{
+    if (cache_commit(cache))
+        sqlite3_sleep(2 * LOCK_POLL_MS);
+    cache_begin(cache);
+}

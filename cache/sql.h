@@ -10,6 +10,8 @@
 enum {
     CACHE_APPLICATION_ID = 0x5350564D, /* "SPVM" */
     CACHE_SCHEMA_VERSION = 1,
+    LOCK_POLL_MS = 2,
+    ROWS_AT_ONCE = 5000, /* between yields */
 };
 
 struct prepared {
@@ -31,6 +33,9 @@ FORMAT_AT(2) void cache_fail(struct cache *cache, const char *format, ...);
 
 /* Whether an SQLite call succeeded. Records the failure if not. */
 bool sql_check(struct cache *cache, int code);
+
+/* Within a long job: commits, lets processes that wait for the lock have it, and begins again. */
+void cache_yield(struct cache *cache);
 
 /* Makes the tables of a new cache, or migrates those of an older version. */
 void schema_update(struct cache *cache);

@@ -91,6 +91,15 @@ static void drop_unused_rows(struct cache *cache)
         "DELETE FROM pipelines WHERE id NOT IN (SELECT pipeline FROM results)");
 }
 
+static void give_back_free_pages(struct cache *cache)
+{
+    for (int64_t pages = sql_integer(cache, "PRAGMA freelist_count", NULL); pages > 0;
+         pages -= 4096) {
+        sql_script(cache, "PRAGMA incremental_vacuum(4096)");
+        cache_yield(cache);
+    }
+}
+
 int64_t cache_evict(struct cache *cache, int64_t cutoff, int64_t byte_size)
 {
     LIST(struct use) uses = {0};
@@ -101,11 +110,14 @@ int64_t cache_evict(struct cache *cache, int64_t cutoff, int64_t byte_size)
         LIST_PUSH(&uses, (struct use){sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)});
     cache_begin(cache);
     for (size_t i = 0;
-         i < uses.count && (uses.at[i].time < cutoff || cache_bytes_used(cache) > byte_size); i++)
+         i < uses.count && (uses.at[i].time < cutoff || cache_bytes_used(cache) > byte_size); i++) {
         evicted +=
             sql_run(cache, "DELETE FROM outputs WHERE id = ?", VALUES(INTEGER(uses.at[i].output)));
+        if ((i + 1) % ROWS_AT_ONCE == 0)
+            cache_yield(cache);
+    }
     drop_unused_rows(cache);
-    sql_script(cache, "PRAGMA incremental_vacuum");
+    give_back_free_pages(cache);
     free(uses.at);
     return cache_commit(cache) ? evicted : 0;
 }

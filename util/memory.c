@@ -13,7 +13,7 @@ void *allocated(void *pointer)
 {
     if (!pointer) {
         fputs("spvmill: error: out of memory\n", stderr);
-        _exit(2);
+        _exit(NO_MEMORY_STATUS);
     }
     return pointer;
 }

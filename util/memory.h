@@ -13,6 +13,8 @@
 #define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define FORMAT_AT(n) __attribute__((format(printf, n, (n) + 1)))
 
+enum { NO_MEMORY_STATUS = 2 };
+
 /* Returns `pointer`, the result of an allocation, unless it is NULL. */
 void *allocated(void *pointer);
 

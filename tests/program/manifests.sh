@@ -62,6 +62,8 @@ refuses() {
 
 test_errors_name_their_cause() {
     refuses 'line 1, column 22: error: not valid JSON' '{"shaders": ["a.spv",]}'
+    refuses 'no comma after the last' '{"shaders": [],}'
+    refuses 'no comments' '// mine'
     refuses 'write a backslash as' '{"shaders": ["sub\c.spv"]}'
     refuses 'an array named "shaders"' '["a.spv"]'
     refuses 'unknown key "flag"' '{"flag": [], "shaders": []}'

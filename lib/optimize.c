@@ -232,6 +232,8 @@ static struct attempt *make_attempt(struct job *job, enum pipeline_part part)
                                          .ledger = ledger,
                                          .watch = watched ? watch : NULL,
                                          .watcher = job};
+    if (part == PIPELINE_WHOLE && options_explain_loops(job->options))
+        attempt->run.notes = &job->ctx->diagnostics;
     try_step(job, attempt, run_passes);
     return attempt;
 }

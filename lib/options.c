@@ -15,6 +15,7 @@ enum setter {
     SET_SWITCH,
     SET_SKIPPED_PASS,
     SET_PASS_LIMIT,
+    SET_PEELING_THRESHOLD,
 };
 
 #define VALIDATOR(name, value, setter, which, help)                      \
@@ -39,6 +40,10 @@ static const struct setting {
               "Keep every variable that an entry point lists, even if it is unused"),
     OPTIMIZER("--preserve-spec-constants", NULL, SETTING, SETTING_PRESERVE_SPEC_CONSTANTS,
               "Keep every specialization constant that has an id, even if it is unused"),
+    OPTIMIZER("--loop-peeling-threshold", "N", PEELING_THRESHOLD, 0,
+              "The most instructions in the rounds that are peeled from one loop; by default 1000"),
+    OPTIMIZER("--explain-loops", NULL, SWITCH, SWITCH_EXPLAIN_LOOPS,
+              "Have each --loop-* pass say what it did to each loop, or why nothing"),
     OPTIMIZER("--skip-pass", "NAME", SKIPPED_PASS, 0, "Leave out an optimising pass"),
     OPTIMIZER("--pass-limit", "N", PASS_LIMIT, 0,
               "Run only the first N optimising passes, to find the one at fault"),
@@ -125,7 +130,7 @@ spvmill_options *spvmill_options_create(void)
                                [LIMIT_ACCESS_CHAIN_INDEXES] = 255,
                                [LIMIT_ID_BOUND] = SPIRV_MAX_ID_BOUND,
                                [LIMIT_ERRORS] = 20}},
-            .pipeline.pass_limit = UINT32_MAX,
+            .pipeline = {.pass_limit = UINT32_MAX, .peeling_threshold = 1000},
             .key = "",
         };
     return options;
@@ -206,6 +211,8 @@ static const char *apply_setting(struct arena *arena, spvmill_options *options,
         return set_skipped_pass(options, value);
     case SET_PASS_LIMIT:
         return set_number(&options->pipeline.pass_limit, value, 0);
+    case SET_PEELING_THRESHOLD:
+        return set_number(&options->pipeline.peeling_threshold, value, 0);
     case SET_RELAXATION:
         options->val.relaxations |= setting->which;
         break;
@@ -229,7 +236,8 @@ static void add_specializations(spvmill_options *options, const char *list)
     list = arena_printf(&options->arena, "%s%s%s", has_some ? old.steps.at[0].value : "",
                         has_some ? "," : "", list);
     pipeline->steps.count = pipeline->steps.capacity = 0;
-    VEC_PUSH(&options->arena, &pipeline->steps, (struct pipeline_step){PASS_SPECIALIZE, list});
+    VEC_PUSH(&options->arena, &pipeline->steps,
+             (struct pipeline_step){PASS_SPECIALIZE, list, NULL});
     for (uint32_t i = has_some; i < old.steps.count; i++)
         VEC_PUSH(&options->arena, &pipeline->steps, old.steps.at[i]);
 }
@@ -247,7 +255,7 @@ static const char *add_step(struct arena *arena, spvmill_options *options, enum 
     }
     if (value)
         value = arena_printf(&options->arena, "%s", value);
-    VEC_PUSH(&options->arena, &options->pipeline.steps, (struct pipeline_step){pass, value});
+    VEC_PUSH(&options->arena, &options->pipeline.steps, (struct pipeline_step){pass, value, NULL});
     return NULL;
 }
 
@@ -257,8 +265,10 @@ static const char *make_key(spvmill_options *options)
     const struct pipeline_options *pipeline = &options->pipeline;
     struct text key = {.arena = &options->arena};
 
-    text_printf(&key, "%s %x %x %x %x", val->env->name, val->relaxations, options->switches,
-                pipeline->settings, pipeline->pass_limit);
+    text_printf(&key, "%s %x %x %x %x %x", val->env->name, val->relaxations,
+                options->switches &
+                    ~(options_explain_loops(options) ? 0 : (uint32_t)SWITCH_EXPLAIN_LOOPS),
+                pipeline->settings, pipeline->pass_limit, pipeline->peeling_threshold);
     for (uint32_t i = 0; i < LIMIT_COUNT; i++)
         text_printf(&key, " %x", val->limits[i]);
     for (uint32_t i = 0; i < DESCRIPTOR_COUNT; i++)
@@ -316,17 +326,71 @@ static spvmill_status add_flag(spvmill_context *ctx, void *arguments)
     return SPVMILL_OK;
 }
 
-spvmill_status spvmill_options_add_flag(spvmill_context *ctx, spvmill_options *options,
-                                        const char *flag)
+/* A change that fails leaves the options as they were. */
+static spvmill_status change_options(spvmill_context *ctx, spvmill_options *options,
+                                     context_body *change, void *arguments)
 {
     spvmill_options before = *options;
-    spvmill_status status = context_call(ctx, add_flag, &(struct addition){options, flag});
+    spvmill_status status = context_call(ctx, change, arguments);
 
     if (status != SPVMILL_OK) {
         before.arena = options->arena;
         *options = before;
     }
     return status;
+}
+
+spvmill_status spvmill_options_add_flag(spvmill_context *ctx, spvmill_options *options,
+                                        const char *flag)
+{
+    return change_options(ctx, options, add_flag, &(struct addition){options, flag});
+}
+
+struct fission_addition {
+    spvmill_options *options;
+    const char *name;
+    struct fission_criterion criterion;
+};
+
+static spvmill_status add_fission(spvmill_context *ctx, void *arguments)
+{
+    const struct fission_addition *addition = arguments;
+    spvmill_options *options = addition->options;
+    struct arena *arena = &options->arena;
+
+    if (!addition->criterion.wants_split || !addition->name) {
+        diagnose(&ctx->diagnostics, SPVMILL_ERROR, "bad-option",
+                 "loop fission needs a criterion, and a name for it");
+        return SPVMILL_BAD_OPTION;
+    }
+    arena->escape = ctx->arena.escape;
+    struct fission_criterion *criterion = ARENA_NEW(arena, struct fission_criterion, 1);
+    const char *value =
+        arena_printf(arena, "%s %s", addition->criterion.repeats ? "while" : "if", addition->name);
+
+    *criterion = addition->criterion;
+    VEC_PUSH(arena, &options->pipeline.steps,
+             (struct pipeline_step){PASS_LOOP_FISSION, value, criterion});
+    options->key = make_key(options);
+    return SPVMILL_OK;
+}
+
+spvmill_status spvmill_options_add_loop_fission(spvmill_context *ctx, spvmill_options *options,
+                                                const char *name, spvmill_loop_criterion *criterion,
+                                                void *user, bool repeat)
+{
+    return change_options(ctx, options, add_fission,
+                          &(struct fission_addition){options, name, {criterion, user, repeat}});
+}
+
+bool options_explain_loops(const spvmill_options *options)
+{
+    bool has_loop_pass = false;
+
+    for (enum pass_id pass = PASS_LOOP_FISSION; pass <= PASS_LOOP_UNSWITCH; pass++)
+        has_loop_pass |=
+            options->switches & SWITCH_EXPLAIN_LOOPS && options_have_pass(options, pass);
+    return has_loop_pass;
 }
 
 bool spvmill_options_have_passes(const spvmill_options *options)

@@ -8,6 +8,7 @@
 enum option_switch {
     SWITCH_SKIP_VALIDATION = 1 << 0,
     SWITCH_VALIDATE_AFTER_ALL = 1 << 1,
+    SWITCH_EXPLAIN_LOOPS = 1 << 2,
 };
 
 struct spvmill_options {
@@ -19,5 +20,8 @@ struct spvmill_options {
 };
 
 bool options_have_pass(const spvmill_options *options, enum pass_id pass);
+
+/* Whether notes were asked for, and there is a pass that gives them. */
+bool options_explain_loops(const spvmill_options *options);
 
 #endif

@@ -164,6 +164,17 @@ typedef struct spvmill_liveness {
     spvmill_registers live_in, live_out, peak;
 } spvmill_liveness;
 
+/* Whether a loop should be split. It is called within spvmill_optimize, on that call's thread, and
+ * must not use the context. `loop` lasts for the call. */
+typedef bool spvmill_loop_criterion(void *user, const spvmill_liveness *loop);
+
+/* Adds the pass --loop-fission with the caller's criterion. With `repeat`, the criterion is asked
+ * about the results of a split too. `name` is copied, and stands for the criterion in
+ * spvmill_options_key. `user` must outlive the options. */
+spvmill_status spvmill_options_add_loop_fission(spvmill_context *ctx, spvmill_options *options,
+                                                const char *name, spvmill_loop_criterion *criterion,
+                                                void *user, bool repeat);
+
 /* Assembly text */
 
 enum {

@@ -8,13 +8,14 @@
 #include "src/command.h"
 #include "util/file.h"
 
-enum { OUTPUT, PRINT_ALL, TIME_REPORT };
+enum { OUTPUT, PRINT_ALL, TIME_REPORT, VERBOSE };
 
 static const struct option_row options[] = {
     [OUTPUT] = {"-o", "OUT", "Where the result goes; - is stdout"},
     [PRINT_ALL] = {"--print-all", NULL,
                    "Print the module to stderr before each pass and after the last"},
     [TIME_REPORT] = {"--time-report", NULL, "Print to stderr what each pass took and removed"},
+    [VERBOSE] = {"-v", NULL, "The same as --explain-loops"},
 };
 
 struct request {
@@ -119,6 +120,8 @@ static enum exit_status opt_main(struct arguments *args)
     for (int option; (option = next_option(args)) >= 0;) {
         if (option == OUTPUT)
             request.output = args->value;
+        if (option == VERBOSE)
+            string_list_add(&args->flags, "--explain-loops");
         request.print_all |= option == PRINT_ALL;
         request.time_report |= option == TIME_REPORT;
     }

@@ -50,7 +50,7 @@ static const struct option_row options[] = {
     [EXPLAIN] = {"--explain", NULL, "Say why each module was redone"},
     [JSON] = {"--json", NULL, "Print the summary as JSON"},
     [QUIET] = {"-q", NULL, "Print only errors and warnings"},
-    [VERBOSE] = {"-v", NULL, "Print a line for each module"},
+    [VERBOSE] = {"-v", NULL, "Print a line for each module, and imply --explain-loops"},
 };
 
 struct request {
@@ -250,6 +250,8 @@ static void read_arguments(struct arguments *args, struct request *request)
             request->thread_count = option_number(args, 1, POOL_MAX_THREADS);
         else if (option == SHARD)
             read_shard(args, wanted);
+        else if (option == VERBOSE)
+            string_list_add(&args->flags, "--explain-loops");
     }
     wanted->manifest = given[MANIFEST];
     wanted->out = given[OUTPUT];

@@ -1,6 +1,7 @@
 libspvmill_a_SOURCES += \
 	%D%/cfg.h %D%/cfg_build.c %D%/cfg_edit.c \
 	%D%/check.c \
+	%D%/clone.c %D%/clone.h \
 	%D%/constants.c %D%/constants.h \
 	%D%/debug.c %D%/debug.h \
 	%D%/decor.c %D%/decor.h \

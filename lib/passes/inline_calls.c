@@ -11,6 +11,7 @@
 
 #include "analysis/effects.h"
 #include "ir/cfg.h"
+#include "ir/clone.h"
 #include "ir/constants.h"
 #include "ir/debug.h"
 #include "ir/decor.h"
@@ -93,30 +94,7 @@ static bool fits(const struct ir *ir, struct site site, const struct ir_function
             callee->blocks.count == 1);
 }
 
-/* Copying and moving. An original's tag is its copy. */
-
-static uint32_t copy_of(const struct ir *ir, uint32_t operand)
-{
-    return ir_is_local(ir, operand) && ir_tag(ir, operand) ? ir_tag(ir, operand) : operand;
-}
-
-static void map_operands(struct ir *ir, uint32_t copy)
-{
-    uint32_t *args = ir->pool.at + ir_at(ir, copy)->args;
-
-    for (uint32_t i = 0, count = ir_count(ir, copy); i < count; i++)
-        args[i] = copy_of(ir, args[i]);
-}
-
-static void copy_notes(struct ir *ir, uint32_t inst)
-{
-    for (uint32_t note = debug_first_note(ir, inst); note; note = debug_next_note(ir, inst, note)) {
-        uint32_t copy = ir_copy(ir, note);
-
-        map_operands(ir, copy);
-        debug_add_note(ir, copy, ir_tag(ir, inst));
-    }
-}
+/* Copying and moving */
 
 static struct body copy_body(struct inliner *n, uint32_t call, struct ir_function *callee)
 {
@@ -129,36 +107,8 @@ static struct body copy_body(struct inliner *n, uint32_t call, struct ir_functio
         ir_set_tag(ir, callee->params.at[i], ir_arg(ir, call, i + 1));
     }
     n->copied_blocks.count = 0;
-    IR_EACH_BLOCK (label, callee) {
-        uint32_t copy = ir_new_label(ir);
-
-        ir_set_tag(ir, label, copy);
-        u32vec_push(ir->scratch, &n->copied_blocks, copy);
-    }
-    IR_EACH_BLOCK (label, callee) {
-        struct ir_block block = *ir_block(ir, label);
-        uint32_t to = ir_tag(ir, label);
-
-        cfg_set_construct(ir, to, block.construct, copy_of(ir, cfg_merge(ir, label)),
-                          copy_of(ir, cfg_continue(ir, label)));
-        ir_block(ir, to)->control = block.control;
-        IR_EACH_INST (ir, inst, label) {
-            uint32_t copy = ir_copy(ir, inst);
-
-            ir_set_tag(ir, inst, copy);
-            if (ir_op(ir, copy) != SpvOpPhi)
-                map_operands(ir, copy);
-            ir_insert(ir, copy, to);
-        }
-    }
-    IR_EACH_BLOCK (label, callee) {
-        IR_EACH_PHI (ir, phi, label)
-            map_operands(ir, ir_tag(ir, phi));
-        if (ir->notes)
-            IR_EACH_INST (ir, inst, label)
-                copy_notes(ir, inst);
-    }
-    return (struct body){n->copied_blocks.at[0], copy_of(ir, exit), n->copied_blocks};
+    clone_blocks(ir, callee->blocks.at, callee->blocks.count, ir->scratch, &n->copied_blocks);
+    return (struct body){n->copied_blocks.at[0], clone_of(ir, exit), n->copied_blocks};
 }
 
 static struct body take_body(struct inliner *n, struct site site, struct ir_function *callee)

@@ -5,7 +5,18 @@ libspvmill_a_SOURCES += \
 	%D%/inline.c %D%/inline.h %D%/inline_calls.c \
 	%D%/interlock.c \
 	%D%/interpolate.c \
+	%D%/known.c %D%/known.h \
 	%D%/legalize.c %D%/legalize.h \
+	%D%/loops/form.c \
+	%D%/loops/fuse.c \
+	%D%/loops/groups.c %D%/loops/groups.h \
+	%D%/loops/hoist.c \
+	%D%/loops/frame.c %D%/loops/frame.h \
+	%D%/loops/peel.c \
+	%D%/loops/rounds.c %D%/loops/rounds.h \
+	%D%/loops/split.c \
+	%D%/loops/unroll.c \
+	%D%/loops/unswitch.c \
 	%D%/manager.c \
 	%D%/memory/forward.c %D%/memory/forward.h \
 	%D%/merge_return.c %D%/merge_return.h \

@@ -145,7 +145,7 @@ static bool run_step(struct pipeline_run *run, struct pipeline_step step,
         return false;
     struct ir *ir = run->ir;
     const struct pass *pass = &passes[step.pass];
-    struct pass_call call = {run, pass->variant, step.value};
+    struct pass_call call = {run, pass->variant, step.value, step.criterion};
 
     /* A recipe is only its passes. */
     if (pass->flag.kind == SPVMILL_FLAG_RECIPE)

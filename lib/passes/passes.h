@@ -12,6 +12,7 @@ struct pass_call {
     struct pipeline_run *run;
     uint32_t variant;  /* from the pass table: which of an engine's options are set */
     const char *value; /* the flag's, which its check has passed; or NULL */
+    const struct fission_criterion *criterion;
 };
 
 typedef bool module_pass(struct ir *ir, const struct pass_call *call);

@@ -11,9 +11,17 @@ enum pass_id {
     PASS_COUNT,
 };
 
+/* See spvmill_options_add_loop_fission. */
+struct fission_criterion {
+    spvmill_loop_criterion *wants_split;
+    void *user;
+    bool repeats;
+};
+
 struct pipeline_step {
     enum pass_id pass;
-    const char *value; /* what followed "=", or NULL */
+    const char *value;                         /* what followed "=", or NULL */
+    const struct fission_criterion *criterion; /* or NULL */
 };
 
 struct pipeline_options {
@@ -21,6 +29,7 @@ struct pipeline_options {
     uint64_t skipped[BITS_WORDS(PASS_COUNT)]; /* optimising passes that are left out */
     uint32_t pass_limit;                      /* how many times an optimising pass may run */
     uint32_t settings;                        /* enum ir_setting */
+    uint32_t peeling_threshold;
 };
 
 const spvmill_flag *pass_flag(enum pass_id pass);
@@ -72,6 +81,7 @@ struct pipeline_run {
     uint32_t passes_run;   /* optimising ones */
     bool transforming;     /* within a transforming pass, where nothing may be left out */
     bool changed;
+    uint64_t grown[PASS_COUNT]; /* instructions that each loop pass has added */
 };
 
 void pipeline_run(struct pipeline_run *run);

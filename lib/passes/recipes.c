@@ -20,7 +20,7 @@ static bool has_variables(const struct ir *ir, const struct ir_function *functio
     return ir_op(ir, ir_next(ir, function->blocks.at[0])) == SpvOpVariable;
 }
 
-void optimize_function(struct pipeline_run *run, struct ir_function *function)
+static void run_engines(struct pipeline_run *run, struct ir_function *function)
 {
     for (uint32_t round = 0; function->work && round < MOST_ROUNDS; round++) {
         if (function->work & WORK_PROMOTE && has_variables(run->ir, function))
@@ -35,6 +35,19 @@ void optimize_function(struct pipeline_run *run, struct ir_function *function)
             run_pass_on(run, PASS_TIDY, function);
     }
     function->work = 0;
+}
+
+/* Loops are judged by what the engines leave of them, and those that hold loops after those. */
+void optimize_function(struct pipeline_run *run, struct ir_function *function)
+{
+    if (!function->work)
+        return;
+    run_engines(run, function);
+    for (uint32_t round = 0; round < MOST_ROUNDS && function->has_cycles; round++) {
+        if (!run_pass_on(run, PASS_UNROLL, function))
+            break;
+        run_engines(run, function);
+    }
 }
 
 /* Callees come first, so that their callers know what effects they have. */
@@ -58,7 +71,7 @@ static void finish_functions(struct ir *ir, struct pipeline_run *run)
     fold_set_late(ir, true);
     IR_EACH_FUNCTION (ir, function) {
         run_pass_on(run, PASS_FOLD_LATE, function);
-        optimize_function(run, function);
+        run_engines(run, function);
     }
     fold_set_late(ir, false);
 }

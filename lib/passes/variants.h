@@ -22,6 +22,10 @@ enum tidy_variant {
 
 enum specialize_variant { SPECIALIZE_DEFAULTS_ONLY = 1 << 0 };
 
+enum unroll_variant {
+    UNROLL_IN_RECIPE = 1 << 0, /* one round with no cleaning up, and unmarked loops too */
+};
+
 /* What pass_prune leaves alone. */
 enum prune_variant {
     PRUNE_NO_FUNCTIONS = 1 << 0,

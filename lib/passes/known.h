@@ -1,0 +1,23 @@
+/* known.h: evaluating code without changing it. The tag of a value is the constant that it is taken
+ * to be; any other tag means that it is not known.
+ */
+#ifndef SPVMILL_PASSES_KNOWN_H
+#define SPVMILL_PASSES_KNOWN_H
+
+#include "ir/constants.h"
+
+/* The constant that an operand is, or 0. */
+static inline uint32_t known_value(const struct ir *ir, uint32_t operand)
+{
+    uint32_t value = ir_is_local(ir, operand) ? ir_tag(ir, operand) : operand;
+
+    return constant_is_known(ir, value) ? value : 0;
+}
+
+/* The constant that an instruction other than a phi gives, or 0. */
+uint32_t known_result(struct ir *ir, uint32_t inst);
+
+/* The one successor that a terminator takes, or 0. */
+uint32_t known_target(const struct ir *ir, uint32_t terminator);
+
+#endif

@@ -1,0 +1,256 @@
+/* frame.c: runs the rounds of a loop pass, keeps its budget, and explains what it did. */
+#include "passes/loops/frame.h"
+
+#include "base/number.h"
+
+enum {
+    MOST_ROUNDS = 16,
+    /* A plan may walk its loop, so each instruction is walked once for each loop around it. */
+    MOST_HEIGHT = 7,
+    GROWTH_FACTOR = 4,
+    /* A pass adds at most a scope for breaks and one for continues. */
+    ADDED_DEPTH = 2,
+    /* The core specification's. Others promise things about the loop that are not known here. */
+    KNOWN_CONTROLS = 2 * SpvLoopControlPartialCountMask - 1,
+};
+
+struct driver {
+    struct ir *ir;
+    struct ir_function *function;
+    const struct pass_call *call;
+    const struct loop_pass *pass;
+    struct diagnostics *notes;
+    uint32_t first_new_value;
+    struct map settled; /* by header: it is not to be looked at again */
+};
+
+/* Flags and controls */
+
+const char *check_whole_number(struct arena *arena, const char *value)
+{
+    uint32_t number;
+
+    (void)arena;
+    return number_read(&value, &number) && !*value && number
+               ? NULL
+               : "it takes a whole number from 1 to 4294967295";
+}
+
+uint32_t loop_flag_number(const struct pass_call *call, uint32_t absent)
+{
+    const char *value = call->value;
+    uint32_t number = absent;
+
+    if (value)
+        number_read(&value, &number);
+    return number;
+}
+
+uint32_t loop_control_number(const struct ir *ir, uint32_t header, uint32_t mask, uint32_t absent)
+{
+    const uint32_t without_parameter = SpvLoopControlDependencyLengthMask - 1;
+    uint32_t controls = cfg_control(ir, header);
+
+    return controls & mask ? ir_literal(ir, ir_block(ir, header)->control,
+                                        1 + bits_count(controls & (mask - 1) & ~without_parameter))
+                           : absent;
+}
+
+void loop_set_header(struct ir *ir, uint32_t header, uint32_t merge, uint32_t continue_target,
+                     uint32_t controls)
+{
+    uint32_t lasting = controls & LOOP_LASTING_CONTROLS;
+    uint32_t record = lasting ? ir_new(ir, SpvOpLoopMerge, 0, IR_ARGS(ir_lit(ir, lasting))) : 0;
+
+    cfg_set_construct(ir, header, CONSTRUCT_LOOP, merge, continue_target);
+    ir_block(ir, header)->control = record;
+}
+
+const struct liveness *loop_liveness(struct loop_job *job)
+{
+    if (!job->liveness.ir)
+        job->liveness = liveness_build(job->ir, job->function);
+    return &job->liveness;
+}
+
+/* Notes */
+
+static void explain(const struct driver *d, uint32_t header, const char *what, const char *why)
+{
+    struct ir *ir = d->ir;
+
+    if (!d->notes || (why && !*why))
+        return;
+    spvmill_diagnostic *note = diagnose(
+        d->notes, SPVMILL_NOTE, pass_name(d->pass->id), "%s %s%s",
+        header < ir->source->inst_count ? "the loop" : "a copy of a loop", what, why ? why : "");
+    uint32_t line = ir->locations.at[ir_at(ir, ir_terminator(ir, header))->location].line;
+    if (header < ir->source->inst_count)
+        note->word = ir->source->insts[header].offset;
+    if (line && ir_op(ir, ir_arg(ir, line, 0)) == SpvOpString) {
+        note->file = ir_string(ir, ir_arg(ir, line, 0), 0);
+        note->line = ir_literal(ir, line, 1);
+        note->column = ir_literal(ir, line, 2);
+    }
+}
+
+/* Rounds */
+
+static const char *make_plan(const struct driver *d, struct loop_job *job, struct loop_plan *plan)
+{
+    struct ir *ir = d->ir;
+    const struct loop *loop = plan->loop;
+    uint64_t *grown = &d->call->run->grown[d->pass->id];
+
+    if (!loop->latch)
+        return "it never repeats";
+    if (loop->height > MOST_HEIGHT || d->function->max_depth + ADDED_DEPTH > SPIRV_MAX_NESTING)
+        return "its nesting is too deep";
+    if (cfg_control(ir, loop->header) & ~(uint32_t)KNOWN_CONTROLS)
+        return "it has a vendor's loop control";
+    plan->contents = loop_contents(ir, loop);
+
+    const char *why = d->pass->plan(job, plan);
+    uint64_t size = (uint64_t)ir->code_size > *grown ? (uint64_t)ir->code_size - *grown : 0;
+    if (why)
+        return why;
+    if (plan->growth && *grown + plan->growth > d->pass->allowance + GROWTH_FACTOR * size)
+        return "the module would outgrow its budget";
+    *grown += plan->growth;
+    return NULL;
+}
+
+typedef VEC(struct loop_plan) plan_list;
+
+static bool is_settled(const struct driver *d, uint32_t header)
+{
+    return map_get(&d->settled, header) || (!d->pass->repeats && header >= d->first_new_value);
+}
+
+/* A pass that repeats may change its mind, so its reasons wait until it has nothing more to do. */
+static plan_list make_plans(struct driver *d, struct loop_job *job)
+{
+    struct ir *ir = d->ir;
+    const char **reasons = ARENA_ZERO(ir->scratch, const char *, job->tree.count);
+    plan_list plans = {0};
+
+    for (uint32_t n = job->tree.count; n-- > 0;) {
+        struct loop *loop = &job->tree.loops[n];
+        struct loop_plan plan = {.loop = loop};
+
+        if (!job->busy[n] && !is_settled(d, loop->header)) {
+            reasons[n] = make_plan(d, job, &plan);
+            job->busy[n] = !reasons[n];
+            if (!reasons[n])
+                VEC_PUSH(ir->scratch, &plans, plan);
+            if (!d->pass->repeats)
+                *map_put(ir->arena, &d->settled, loop->header) = true;
+        }
+        if (job->busy[n] && loop->parent)
+            job->busy[loop->parent - job->tree.loops] = true;
+    }
+    for (uint32_t n = 0; n < job->tree.count; n++)
+        if (reasons[n] && !(d->pass->repeats && plans.count))
+            explain(d, job->tree.loops[n].header, "is left alone: ", reasons[n]);
+    return plans;
+}
+
+static void close_loops(struct driver *d, plan_list *plans)
+{
+    struct ir *ir = d->ir;
+    struct loop **loops = ARENA_NEW(ir->scratch, struct loop *, plans->count);
+    bool *closed = ARENA_ZERO(ir->scratch, bool, plans->count);
+    uint32_t count = 0, kept = 0;
+
+    for (uint32_t i = 0; i < plans->count; i++)
+        if (plans->at[i].needs_closing)
+            loops[count++] = plans->at[i].loop;
+    if (!count)
+        return;
+    loops_close(ir, loops, count, closed);
+    for (uint32_t i = 0, n = 0; i < plans->count; i++) {
+        uint32_t header = plans->at[i].loop->header;
+
+        if (!plans->at[i].needs_closing || closed[n++]) {
+            plans->at[kept++] = plans->at[i];
+            continue;
+        }
+        *map_put(ir->arena, &d->settled, header) = true;
+        explain(d, header, "is left alone: ", "a value that cannot be a phi is used after it");
+    }
+    plans->count = kept;
+}
+
+/* Returns whether it changed a loop. */
+static bool run_round(struct driver *d)
+{
+    struct ir *ir = d->ir;
+    struct arena_mark mark = arena_mark(ir->scratch);
+    struct loop_job job = {.ir = ir, .function = d->function, .call = d->call};
+
+    job.alias = (struct alias){.ir = ir, .trusts_bindings = true};
+    job.tree = loop_tree_build(ir, d->function);
+    job.busy = ARENA_ZERO(ir->scratch, bool, job.tree.count);
+
+    plan_list plans = make_plans(d, &job);
+    close_loops(d, &plans);
+    for (uint32_t i = plans.count; i-- > 0;) {
+        explain(d, plans.at[i].loop->header, plans.at[i].done, NULL);
+        d->pass->apply(&job, &plans.at[i]);
+    }
+    cfg_build(ir, d->function);
+    arena_release(ir->scratch, mark);
+    return plans.count;
+}
+
+static void clean_up(struct pipeline_run *run, struct ir_function *function)
+{
+    for (uint32_t i = 0; i < 3 && (!i || function->work & WORK_SIMPLIFY); i++) {
+        function->work = 0;
+        run_pass_on(run, PASS_SIMPLIFY, function);
+        run_pass_on(run, PASS_SWEEP, function);
+        run_pass_on(run, PASS_TIDY, function);
+    }
+}
+
+bool loop_pass_run_once(struct ir *ir, struct ir_function *function, const struct pass_call *call,
+                        const struct loop_pass *pass)
+{
+    struct driver d = {ir, function, call, pass, NULL, UINT32_MAX, {0}};
+    bool separated = loops_separate(ir, function);
+
+    return run_round(&d) || separated;
+}
+
+bool loop_pass_run(struct ir *ir, struct ir_function *function, const struct pass_call *call,
+                   const struct loop_pass *pass)
+{
+    struct driver d = {ir, function, call, pass, call->run->notes, 0, {0}};
+    bool changed = false;
+
+    if (!function->has_cycles)
+        return false;
+    if (!ir->structured) {
+        IR_EACH_BLOCK (label, function)
+            if (ir_block(ir, label)->pred_count &&
+                cfg_dominates(ir, label,
+                              ir_block(ir, label)->preds[ir_block(ir, label)->pred_count - 1]))
+                explain(&d, label, "is left alone: ", "a kernel's loops are not structured");
+        return false;
+    }
+    if (ir_is_variable(ir, ir_next(ir, function->blocks.at[0])) &&
+        run_pass_on(call->run, PASS_PROMOTE, function)) {
+        clean_up(call->run, function);
+        changed = true;
+    }
+    d.first_new_value = ir->value_count;
+    for (uint32_t round = 0; round < MOST_ROUNDS; round++) {
+        changed |= loops_separate(ir, function);
+        if (!run_round(&d))
+            break;
+        if (pass->cleans_up)
+            clean_up(call->run, function);
+        changed = true;
+    }
+    return changed;
+}

@@ -4,7 +4,7 @@ AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
-: "${CFLAGS=-O2 -g}"
+: "${CFLAGS=-O3 -g}"
 AC_PROG_CC
 AM_PROG_AR
 AC_PROG_RANLIB

@@ -35,6 +35,7 @@ include %D%/fold/local.mk
 include %D%/generator/local.mk
 include %D%/hlsl/local.mk
 include %D%/interpreter/local.mk
+include %D%/loops/local.mk
 include %D%/program/local.mk
 include %D%/random/local.mk
 include %D%/runner/local.mk

@@ -17,6 +17,14 @@ static inline uint32_t known_value(const struct ir *ir, uint32_t operand)
 /* The constant that an instruction other than a phi gives, or 0. */
 uint32_t known_result(struct ir *ir, uint32_t inst);
 
+/* Where control can go from a block; otherwise the one label. */
+enum { GOES_NOWHERE = 0, GOES_ANYWHERE = 1 };
+
+static inline bool goes_to(uint32_t goes, uint32_t successor)
+{
+    return goes == GOES_ANYWHERE || goes == successor;
+}
+
 /* The one successor that a terminator takes, or 0. */
 uint32_t known_target(const struct ir *ir, uint32_t terminator);
 

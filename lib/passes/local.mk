@@ -1,4 +1,5 @@
 libspvmill_a_SOURCES += \
+	%D%/ccp.c \
 	%D%/duplicates.c \
 	%D%/flatten.c \
 	%D%/folding.c \
@@ -8,10 +9,10 @@ libspvmill_a_SOURCES += \
 	%D%/known.c %D%/known.h \
 	%D%/legalize.c %D%/legalize.h \
 	%D%/loops/form.c \
+	%D%/loops/frame.c %D%/loops/frame.h \
 	%D%/loops/fuse.c \
 	%D%/loops/groups.c %D%/loops/groups.h \
 	%D%/loops/hoist.c \
-	%D%/loops/frame.c %D%/loops/frame.h \
 	%D%/loops/peel.c \
 	%D%/loops/rounds.c %D%/loops/rounds.h \
 	%D%/loops/split.c \
@@ -28,12 +29,14 @@ libspvmill_a_SOURCES += \
 	%D%/resource_copies.c \
 	%D%/scopes.c \
 	%D%/simplify.c \
+	%D%/sink.c \
 	%D%/size/cost.c %D%/size/cost.h \
 	%D%/size/merge_functions.c \
 	%D%/size/signature.c %D%/size/signature.h %D%/size/signature_rewrite.c \
 	%D%/specialize.c \
 	%D%/split.c \
 	%D%/storage_class.c \
+	%D%/strength.c \
 	%D%/strip.c \
 	%D%/sweep.c \
 	%D%/tidy.c %D%/tidy.h \

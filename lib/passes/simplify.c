@@ -14,12 +14,10 @@
 #include "ir/constants.h"
 #include "ir/decor.h"
 #include "ir/table.h"
+#include "passes/known.h"
 #include "passes/memory/forward.h"
 #include "passes/passes.h"
 #include "passes/variants.h"
-
-/* Where control can go from a block that has been visited; otherwise the one label. */
-enum { GOES_NOWHERE = 0, GOES_ANYWHERE = 1 };
 
 struct simplifier {
     struct ir *ir;
@@ -39,11 +37,7 @@ struct simplifier {
 /* `pred` may not have been visited yet, if it comes later in the order. */
 static bool edge_is_live(const struct simplifier *s, uint32_t pred, uint32_t label)
 {
-    if (!s->goes)
-        return true;
-    uint32_t goes = s->goes[ir_block(s->ir, pred)->order];
-
-    return goes == GOES_ANYWHERE || goes == label;
+    return !s->goes || goes_to(s->goes[ir_block(s->ir, pred)->order], label);
 }
 
 static bool is_reached(const struct simplifier *s, uint32_t label)

@@ -24,9 +24,6 @@ enum {
 /* Tags, besides constants. They are the numbers of records that cannot be constants. */
 enum { INVARIANT = 1, FIXED_PLACE = 2 };
 
-/* Where control goes from a block; otherwise the one label. */
-enum { GOES_NOWHERE = 0, GOES_ANYWHERE = 1 };
-
 struct rehearsal {
     struct ir *ir;
     const struct loop *loop;
@@ -39,9 +36,7 @@ struct rehearsal {
 
 static bool may_go(const struct rehearsal *r, uint32_t pred, uint32_t label)
 {
-    uint32_t goes = r->goes[ir_block(r->ir, pred)->order - r->loop->first];
-
-    return goes == GOES_ANYWHERE || goes == label;
+    return goes_to(r->goes[ir_block(r->ir, pred)->order - r->loop->first], label);
 }
 
 static bool is_reached(const struct rehearsal *r, uint32_t label)

@@ -1,0 +1,169 @@
+/* ccp.c: sparse conditional constant propagation.
+ *
+ * It assumes that no edge is taken and no value varies until that is shown otherwise. So it finds
+ * what simplify cannot: a loop's phi that is constant because the code that would change it never
+ * runs while it is.
+ *
+ * Keeps: the CFG. A branch is left with a constant condition.
+ * Cost:  O(operands), since a value is lowered at most twice.
+ */
+#include "ir/cfg.h"
+#include "passes/known.h"
+#include "passes/passes.h"
+
+/* A value's tag is 0 while nothing is known of it, then a constant, then this. */
+enum { VARIES = 1 };
+
+struct use {
+    uint32_t inst, n;
+    uint32_t next; /* 1 + a place in `uses` */
+};
+
+struct propagator {
+    struct ir *ir;
+    uint32_t *first_use; /* by value. A label's uses are those in phis. */
+    VEC(struct use) uses;
+    uint32_t *goes; /* by a block's place */
+    bool *is_reached;
+    u32vec lowered; /* values, and the labels of blocks that go further than they did */
+    u32vec blocks;  /* that were reached and have not been visited */
+};
+
+static void find_uses(struct propagator *p, const struct ir_function *function)
+{
+    struct ir *ir = p->ir;
+
+    VEC_EACH (param, &function->params) {
+        p->first_use[param] = 0;
+        ir_set_tag(ir, param, VARIES);
+    }
+    IR_EACH_BLOCK (label, function) {
+        p->first_use[label] = 0;
+        IR_EACH_INST (ir, inst, label)
+            p->first_use[inst] = 0;
+    }
+    IR_EACH_BLOCK (label, function) {
+        IR_EACH_INST (ir, inst, label) {
+            for (uint32_t n = 0; n < ir_count(ir, inst); n++) {
+                uint32_t operand = ir_arg(ir, inst, n);
+
+                if (!ir_is_local(ir, operand) ||
+                    (ir_op(ir, operand) == SpvOpLabel && ir_op(ir, inst) != SpvOpPhi))
+                    continue;
+                VEC_PUSH(ir->scratch, &p->uses, (struct use){inst, n, p->first_use[operand]});
+                p->first_use[operand] = p->uses.count;
+            }
+        }
+    }
+}
+
+/* `constant` is 0 for a value that is not known. */
+static void lower(struct propagator *p, uint32_t value, uint32_t constant)
+{
+    uint32_t old = ir_tag(p->ir, value);
+    uint32_t tag = constant && (!old || old == constant) ? constant : VARIES;
+
+    if (tag != old) {
+        ir_set_tag(p->ir, value, tag);
+        u32vec_push(p->ir->scratch, &p->lowered, value);
+    }
+}
+
+static void meet_input(struct propagator *p, uint32_t phi, uint32_t n)
+{
+    struct ir *ir = p->ir;
+    uint32_t input = ir_arg(ir, phi, n & ~1u), pred = ir_arg(ir, phi, n | 1);
+
+    if (goes_to(p->goes[ir_block(ir, pred)->order], ir_block_of(ir, phi)) &&
+        ir_op(ir, input) != SpvOpUndef && (!ir_is_local(ir, input) || ir_tag(ir, input)))
+        lower(p, phi, known_value(ir, input));
+}
+
+static void evaluate_branch(struct propagator *p, uint32_t label)
+{
+    struct ir *ir = p->ir;
+    uint32_t *goes = &p->goes[ir_block(ir, label)->order];
+    uint32_t target = known_target(ir, ir_terminator(ir, label));
+    uint32_t now = target && (*goes == GOES_NOWHERE || *goes == target) ? target : GOES_ANYWHERE;
+
+    if (now == *goes)
+        return;
+    *goes = now;
+    u32vec_push(ir->scratch, &p->lowered, label);
+    IR_EACH_SUCCESSOR (ir, successor, label) {
+        bool *is_reached = &p->is_reached[ir_block(ir, successor)->order];
+
+        if (goes_to(now, successor) && !*is_reached) {
+            *is_reached = true;
+            u32vec_push(ir->scratch, &p->blocks, successor);
+        }
+    }
+}
+
+static void evaluate(struct propagator *p, uint32_t inst)
+{
+    struct ir *ir = p->ir;
+
+    if (inst == ir_terminator(ir, ir_block_of(ir, inst)))
+        evaluate_branch(p, ir_block_of(ir, inst));
+    else if (ir_tag(ir, inst) != VARIES)
+        lower(p, inst, known_result(ir, inst));
+}
+
+static void tell_users(struct propagator *p, uint32_t value)
+{
+    struct ir *ir = p->ir;
+
+    for (uint32_t at = p->first_use[value]; at; at = p->uses.at[at - 1].next) {
+        struct use use = p->uses.at[at - 1];
+
+        if (ir_op(ir, use.inst) == SpvOpPhi)
+            meet_input(p, use.inst, use.n);
+        else if (p->goes[ir_block(ir, ir_block_of(ir, use.inst))->order] != GOES_NOWHERE)
+            evaluate(p, use.inst);
+    }
+}
+
+/* A block is visited only when all else is done, so that its phis have had their inputs. */
+static void propagate(struct propagator *p, uint32_t entry)
+{
+    struct ir *ir = p->ir;
+
+    u32vec_push(ir->scratch, &p->blocks, entry);
+    while (p->blocks.count) {
+        uint32_t label = VEC_POP(&p->blocks);
+
+        IR_EACH_INST (ir, inst, label)
+            if (ir_op(ir, inst) != SpvOpPhi)
+                evaluate(p, inst);
+        while (p->lowered.count)
+            tell_users(p, VEC_POP(&p->lowered));
+    }
+}
+
+bool pass_ccp(struct ir *ir, struct ir_function *function, const struct pass_call *call)
+{
+    struct propagator p = {
+        .ir = ir,
+        .first_use = ARENA_NEW(ir->scratch, uint32_t, ir->value_count),
+        .goes = ARENA_ZERO(ir->scratch, uint32_t, function->blocks.count),
+        .is_reached = ARENA_ZERO(ir->scratch, bool, function->blocks.count),
+    };
+    bool changed = false;
+
+    (void)call;
+    ir_clear_tags(ir);
+    find_uses(&p, function);
+    propagate(&p, function->blocks.at[0]);
+    IR_EACH_BLOCK (label, function) {
+        IR_EACH_INST (ir, inst, label) {
+            if (known_value(ir, inst)) {
+                ir_replace(ir, inst, known_value(ir, inst));
+                changed = true;
+            }
+        }
+    }
+    if (changed)
+        function->work |= WORK_SIMPLIFY | WORK_SWEEP;
+    return changed;
+}

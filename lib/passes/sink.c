@@ -1,0 +1,148 @@
+/* sink.c: moves an instruction down to the last block that dominates all its uses.
+ *
+ * So it runs only on the paths that need it. Loads and access chains move even where that saves
+ * nothing, to be short-lived. Nothing moves into a loop.
+ *
+ * Skips: convergent instructions, and what they use, which helper invocations must compute too;
+ *        reads of memory that the function can change; functions with unstructured cycles.
+ * Cost:  O(operands log blocks).
+ */
+#include "analysis/alias.h"
+#include "analysis/effects.h"
+#include "analysis/loops.h"
+#include "ir/types.h"
+#include "passes/passes.h"
+
+enum { MOST_LOOPS_AVOIDED = 8 };
+
+/* An instruction's tag is the last block that dominates the uses seen so far. */
+struct sinker {
+    struct ir *ir;
+    struct ir_function *function;
+    struct loop_tree tree;
+    struct alias alias;
+    region_set writes;
+    uint32_t *leap; /* by place: that of a dominator, chosen so that any is a few leaps away */
+    uint32_t *code; /* by place: the first instruction after the phis */
+};
+
+static void survey(struct sinker *s)
+{
+    struct ir *ir = s->ir;
+    uint32_t *depth = ARENA_ZERO(ir->scratch, uint32_t, s->function->blocks.count);
+
+    IR_EACH_BLOCK (label, s->function) {
+        uint32_t place = ir_block(ir, label)->order, up = ir_block(ir, label)->dom.parent;
+        uint32_t far = s->leap[up];
+
+        s->leap[place] =
+            depth[up] - depth[far] == depth[far] - depth[s->leap[far]] ? s->leap[far] : up;
+        depth[place] = depth[up] + (place > 0);
+        s->code[place] = ir_first_code(ir, label);
+        IR_EACH_INST (ir, inst, label)
+            if (ir_traits(ir, inst) & (OP_READS | OP_WRITES))
+                s->writes |= alias_footprint(&s->alias, inst).writes;
+    }
+}
+
+static uint32_t common_dominator(const struct sinker *s, uint32_t a, uint32_t b)
+{
+    while (!cfg_dominates(s->ir, a, b)) {
+        uint32_t far = s->function->blocks.at[s->leap[ir_block(s->ir, a)->order]];
+
+        a = cfg_dominates(s->ir, far, b) ? cfg_idom(s->ir, s->function, a) : far;
+    }
+    return a;
+}
+
+static void note_use(struct sinker *s, uint32_t value, uint32_t label)
+{
+    struct ir *ir = s->ir;
+
+    if (ir_is_local(ir, value) && ir_op(ir, value) != SpvOpLabel)
+        ir_set_tag(ir, value,
+                   ir_tag(ir, value) ? common_dominator(s, ir_tag(ir, value), label) : label);
+}
+
+/* Where an instruction is best placed, which may be where it is. */
+static uint32_t place_for(struct sinker *s, uint32_t inst, uint32_t home)
+{
+    struct ir *ir = s->ir;
+    uint32_t label = ir_tag(ir, inst);
+
+    if (!label || label == home)
+        return home;
+    uint32_t effects = effects_of(ir, inst);
+    bool is_load = ir_op(ir, inst) == SpvOpLoad;
+    if (effects & (OP_WRITES | OP_CONVERGENT) ||
+        (effects & OP_READS && (!is_load || alias_footprint(&s->alias, inst).reads & s->writes)))
+        return home;
+    for (uint32_t i = 0; s->tree.count; i++) {
+        const struct loop *loop = s->tree.innermost[ir_block(ir, label)->order];
+
+        if (!loop || loop_has_block(ir, loop, home))
+            break;
+        if (i == MOST_LOOPS_AVOIDED)
+            return home;
+        label = cfg_idom(ir, s->function, loop->header);
+    }
+    return is_load || ir_is_chain(ir, inst) || !ir->structured ||
+                   ir_block(ir, label)->parent != ir_block(ir, home)->parent
+               ? label
+               : home;
+}
+
+static bool sink_block(struct sinker *s, uint32_t home)
+{
+    struct ir *ir = s->ir;
+    uint32_t end = ir_prev(ir, s->code[ir_block(ir, home)->order]);
+    bool changed = false;
+
+    for (uint32_t inst = ir_terminator(ir, home), earlier; inst != end; inst = earlier) {
+        uint32_t label = place_for(s, inst, home);
+        bool pins = ir_traits(ir, inst) & OP_DERIVATIVE;
+
+        earlier = ir_prev(ir, inst);
+        if (label != home) {
+            uint32_t *code = &s->code[ir_block(ir, label)->order];
+
+            ir_move(ir, inst, *code);
+            *code = inst;
+            changed = true;
+        }
+        for (uint32_t i = 0; i < ir_count(ir, inst); i++) {
+            uint32_t operand = ir_arg(ir, inst, i);
+
+            note_use(s, operand,
+                     pins && ir_is_local(ir, operand) ? ir_block_of(ir, operand) : label);
+        }
+    }
+    s->code[ir_block(ir, home)->order] = ir_next(ir, end);
+    return changed;
+}
+
+bool pass_sink(struct ir *ir, struct ir_function *function, const struct pass_call *call)
+{
+    uint32_t count = function->blocks.count;
+    bool changed = false;
+
+    (void)call;
+    if (count == 1 || (function->has_cycles && !ir->structured))
+        return false;
+    struct sinker s = {.ir = ir,
+                       .function = function,
+                       .tree = loop_tree_build(ir, function),
+                       .alias = {.ir = ir, .trusts_bindings = true},
+                       .leap = ARENA_ZERO(ir->scratch, uint32_t, count),
+                       .code = ARENA_NEW(ir->scratch, uint32_t, count)};
+
+    survey(&s);
+    ir_clear_tags(ir);
+    IR_EACH_BLOCK (label, function)
+        IR_EACH_PHI (ir, phi, label)
+            for (uint32_t i = 0; i < ir_count(ir, phi); i += 2)
+                note_use(&s, ir_arg(ir, phi, i), ir_arg(ir, phi, i + 1));
+    for (uint32_t place = count; place-- > 0;)
+        changed |= sink_block(&s, function->blocks.at[place]);
+    return changed;
+}

@@ -1,0 +1,109 @@
+/* strength.c: replaces integer products and quotients with cheaper operations.
+ *
+ * A power of two becomes a shift or a mask. A product of a loop's counter and anything else that is
+ * invariant becomes a counter of its own.
+ *
+ * Skips: signed division, which rounds the other way than a shift.
+ * Cost:  O(instructions).
+ */
+#include "analysis/induction.h"
+#include "fold/fold.h"
+#include "ir/constants.h"
+#include "ir/decor.h"
+#include "passes/passes.h"
+
+enum { MOST_LANES = 16 };
+
+/* The exponents, or the masks below them, of a constant of powers of two; or 0. */
+static uint32_t from_powers(struct ir *ir, uint32_t constant, bool as_masks)
+{
+    uint32_t type = ir_type(ir, constant), lanes[MOST_LANES];
+
+    if (!constant_is_known(ir, constant) || ir_op(ir, type_scalar(ir, type)) != SpvOpTypeInt ||
+        type_lanes(ir, type) > MOST_LANES)
+        return 0;
+    bool is_vector = ir_op(ir, type) == SpvOpTypeVector;
+    for (uint32_t i = 0; i < type_lanes(ir, type); i++) {
+        uint32_t lane = is_vector ? constant_element(ir, constant, i) : constant;
+
+        if (!constant_is_scalar(ir, lane) || !is_power_of_two(constant_bits(ir, lane)))
+            return 0;
+        uint64_t bits = constant_bits(ir, lane);
+        lanes[i] = constant_scalar(ir, ir_type(ir, lane), as_masks ? bits - 1 : bits_lowest(bits));
+    }
+    return is_vector ? constant_composite(ir, type, type_lanes(ir, type), lanes) : lanes[0];
+}
+
+static bool use_bits(struct ir *ir, uint32_t inst)
+{
+    uint32_t op = ir_op(ir, inst);
+
+    for (uint32_t n = 2; n-- > (op == SpvOpIMul ? 0 : 1);) {
+        uint32_t bits = from_powers(ir, ir_arg(ir, inst, n), op == SpvOpUMod);
+
+        if (!bits)
+            continue;
+        ir_rewrite(ir, inst,
+                   op == SpvOpIMul   ? SpvOpShiftLeftLogical
+                   : op == SpvOpUDiv ? SpvOpShiftRightLogical
+                                     : SpvOpBitwiseAnd,
+                   IR_ARGS(ir_arg(ir, inst, 1 - n), bits));
+        decor_drop(ir, inst, DECOR_NO_WRAP);
+        return true;
+    }
+    return false;
+}
+
+static uint32_t product(struct ir *ir, uint32_t before, uint32_t type, uint32_t a, uint32_t b)
+{
+    uint32_t constant = fold_constants(ir, SpvOpIMul, type, IR_ARGS(a, b));
+
+    return constant ? constant : ir_build(ir, before, SpvOpIMul, type, IR_ARGS(a, b));
+}
+
+static bool use_counter(struct ir *ir, const struct loop *loop, uint32_t inst, uint32_t n)
+{
+    uint32_t phi = ir_arg(ir, inst, n), factor = ir_arg(ir, inst, 1 - n), type = ir_type(ir, inst);
+
+    if (ir_op(ir, phi) != SpvOpPhi || ir_block_of(ir, phi) != loop->header ||
+        loop_defines(ir, loop, factor) || ir_op(ir, type) != SpvOpTypeInt)
+        return false;
+    struct affine start = affine_of(ir, phi);
+    int64_t step = affine_take_step(&start, loop->header);
+    if (!step || !affine_is_invariant(ir, &start, loop))
+        return false;
+
+    uint32_t before = ir_terminator(ir, loop->entry);
+    uint32_t first = product(ir, before, type, cfg_phi_input(ir, phi, loop->entry), factor);
+    uint32_t stride = product(ir, before, type, constant_scalar(ir, type, (uint64_t)step), factor);
+    uint32_t counter =
+        ir_build(ir, phi, SpvOpPhi, type, IR_ARGS(first, loop->entry, 0, loop->latch));
+    uint32_t next =
+        ir_build(ir, ir_terminator(ir, loop->latch), SpvOpIAdd, type, IR_ARGS(counter, stride));
+
+    ir_set_arg(ir, counter, 2, next);
+    ir_replace(ir, inst, counter);
+    return true;
+}
+
+bool pass_reduce_strength(struct ir *ir, struct ir_function *function, const struct pass_call *call)
+{
+    struct loop_tree tree = loop_tree_build(ir, function);
+    bool changed = false;
+
+    (void)call;
+    IR_EACH_BLOCK (label, function) {
+        const struct loop *loop = tree.count ? tree.innermost[ir_block(ir, label)->order] : NULL;
+        bool counts = loop && loop->entry && loop->latch && loop_always_runs(ir, loop, label);
+
+        IR_EACH_INST (ir, inst, label) {
+            uint32_t op = ir_op(ir, inst);
+
+            if (op == SpvOpIMul || op == SpvOpUDiv || op == SpvOpUMod)
+                changed |= use_bits(ir, inst) ||
+                           (op == SpvOpIMul && counts &&
+                            (use_counter(ir, loop, inst, 0) || use_counter(ir, loop, inst, 1)));
+        }
+    }
+    return changed;
+}

@@ -129,7 +129,7 @@ enum ir_section {
     SECTION_ANNOTATIONS, /* always empty: decorations are fields */
     SECTION_GLOBALS,     /* types, constants, variables, and extended instructions among them */
     SECTION_CODE,        /* always empty: see `functions` */
-    SECTION_TRAILER,     /* what stands between and after the functions */
+    SECTION_TRAILER,     /* what stands between and after the functions; graphs */
     SECTION_COUNT,
 };
 

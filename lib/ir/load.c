@@ -76,6 +76,25 @@ static void read_decoration(struct loader *l, uint32_t inst)
     decor_push(ir, target, inst);
 }
 
+/* Compilers put these on parameters by way of a group, where they mean nothing and no validator
+ * looks. Once flattened they would be errors. */
+static bool is_misplaced(const struct loader *l, uint32_t decoration, uint32_t target)
+{
+    switch (ir_literal(l->ir, decoration, DECOR_KIND)) {
+    case SpvDecorationConstant:
+    case SpvDecorationInvariant:
+    case SpvDecorationLocation:
+    case SpvDecorationIndex:
+    case SpvDecorationBinding:
+    case SpvDecorationDescriptorSet:
+    case SpvDecorationInputAttachmentIndex:
+        return l->ix->insts[target].opcode != SpvOpVariable &&
+               l->ix->insts[target].opcode != SpvOpUntypedVariableKHR;
+    default:
+        return false;
+    }
+}
+
 static void apply_group(struct loader *l, uint32_t inst)
 {
     struct ir *ir = l->ir;
@@ -84,9 +103,10 @@ static void apply_group(struct loader *l, uint32_t inst)
 
     for (uint32_t at = 2; at < l->ix->insts[inst].word_count; at += on_members ? 2 : 1) {
         IR_EACH_DECORATION (ir, decoration, index_def(l->ix, words[1])) {
-            uint32_t copy = ir_copy(ir, decoration);
-
             ir_spend(ir, 1);
+            if (!on_members && is_misplaced(l, decoration, index_def(l->ix, words[at])))
+                continue;
+            uint32_t copy = ir_copy(ir, decoration);
             if (on_members) {
                 ir_at(ir, copy)->op = ir_op(ir, copy) == SpvOpDecorateString
                                           ? SpvOpMemberDecorateString
@@ -220,7 +240,8 @@ static enum ir_section section_of(const struct loader *l, uint32_t inst)
 {
     uint32_t opcode = l->ix->insts[inst].opcode;
 
-    if (inst > l->ix->first_code)
+    if (inst > l->ix->first_code || l->ir->sections[SECTION_TRAILER].count ||
+        opcode == SpvOpGraphEntryPointARM || opcode == SpvOpGraphARM)
         return SECTION_TRAILER;
     switch (opcode) {
     case SpvOpCapability:

@@ -4,8 +4,7 @@
 #include "ir/constants.h"
 #include "ir/types.h"
 
-/* Operands of DebugDeclare and DebugValue, and of DebugInlinedAt. */
-enum { NOTE_VALUE = EXT_OPERANDS + 1 };
+/* An operand of DebugInlinedAt. */
 enum { INLINED_OUTER = EXT_OPERANDS + 2 };
 
 /* Puts one ring of notes in front of another. Either may be empty. */

@@ -13,6 +13,8 @@
 /* Instruction numbers, which the debug sets share as far as they have them. */
 enum debug_instruction {
     DEBUG_INFO_NONE = 0,
+    DEBUG_TYPE_ARRAY = 5,
+    DEBUG_GLOBAL_VARIABLE = 18,
     DEBUG_SCOPE = 23,
     DEBUG_NO_SCOPE = 24,
     DEBUG_INLINED_AT = 25,
@@ -25,6 +27,9 @@ enum debug_instruction {
 
 /* An extended instruction's own operands start after its set and number. */
 enum { EXT_SET, EXT_NUMBER, EXT_OPERANDS };
+
+/* The variable of a DebugDeclare, and the value of a DebugValue. */
+enum { NOTE_VALUE = EXT_OPERANDS + 1 };
 
 static inline bool debug_is_set(enum ext_set set)
 {

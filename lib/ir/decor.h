@@ -48,6 +48,13 @@ static inline bool decor_has(const struct ir *ir, uint32_t value, uint32_t any_f
     return decor_flags(ir, value) & any_flag;
 }
 
+/* Whether a declaration means nothing unless it is used, and need not be listed. */
+static inline bool ir_is_optional(const struct ir *ir, uint32_t value)
+{
+    return (ir_traits(ir, value) & (OP_TYPE | OP_CONSTANT) || ir_op(ir, value) == SpvOpUndef) &&
+           !decor_has(ir, value, DECOR_BUILT_IN | DECOR_LINKAGE | DECOR_SPEC_ID);
+}
+
 #define IR_EACH_DECORATION(ir, decoration, value)                   \
     for (uint32_t decoration = ir_at(ir, value)->decor; decoration; \
          (decoration) = ir_at(ir, decoration)->decor)

@@ -353,6 +353,19 @@ static void emit_location(struct emitter *e, uint32_t value, bool in_prefix)
     *current = want;
 }
 
+/* A note must not bring back a specialization constant that the code has no use for. */
+static bool is_at_hand(const struct ir *ir, uint32_t operand, uint32_t label)
+{
+    if (!ir_is_value(operand))
+        return true;
+    bool is_written = ir_tag(ir, operand) & WRITTEN;
+    if (ir_is_local(ir, operand))
+        return is_written && cfg_dominates(ir, ir_block_of(ir, operand), label);
+    return is_written ||
+           (ir_op(ir, operand) != IR_DEAD && !(ir_traits(ir, operand) & OP_SPECIALIZED));
+}
+
+/* A variable whose new value is gone becomes undefined, so that it does not show the old one. */
 static bool note_holds(struct emitter *e, uint32_t note, uint32_t label)
 {
     struct ir *ir = e->ir;
@@ -360,15 +373,16 @@ static bool note_holds(struct emitter *e, uint32_t note, uint32_t label)
     for (uint32_t i = EXT_OPERANDS; i < ir_count(ir, note); i++) {
         uint32_t operand = ir_arg(ir, note, i);
 
-        if (ir_is_value(operand) && ir_op(ir, operand) == IR_DEAD)
+        if (is_at_hand(ir, operand, label))
+            continue;
+        if (i != NOTE_VALUE || ir_literal(ir, note, EXT_NUMBER) != DEBUG_VALUE ||
+            !ir_type(ir, operand) || !type_is_data(ir, ir_type(ir, operand)))
             return false;
-        if (ir_is_local(ir, operand) &&
-            !(ir_tag(ir, operand) & WRITTEN && cfg_dominates(ir, ir_block_of(ir, operand), label)))
-            return false;
+        ir_set_arg(ir, note, i, constant_undef(ir, ir_type(ir, operand)));
     }
     if (ir_literal(ir, note, EXT_NUMBER) != DEBUG_DECLARE || ir_count(ir, note) < EXT_OPERANDS + 3)
         return true;
-    uint32_t declared = ir_arg(ir, note, EXT_OPERANDS + 1);
+    uint32_t declared = ir_arg(ir, note, NOTE_VALUE);
     /* Only the newest set can declare a part of a variable. */
     return (ir_is_variable(ir, declared) || ir_op(ir, declared) == SpvOpFunctionParameter) &&
            (ir_count(ir, note) == EXT_OPERANDS + 3 || ir_ext_set(ir, note) == SET_SHADER_DEBUG);

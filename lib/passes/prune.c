@@ -7,6 +7,7 @@
  * Cost:  O(operands).
  */
 #include "analysis/call_graph.h"
+#include "ir/constants.h"
 #include "ir/debug.h"
 #include "ir/decor.h"
 #include "ir/types.h"
@@ -141,13 +142,45 @@ static void mark_roots(struct pruner *p)
     }
 }
 
-static bool prune_globals(struct ir *ir)
+/* Types and constants that are only there because they are used come out in the order of their
+ * first use, which does not depend on what else the input held, such as debug information. */
+static bool stays_listed(const struct pruner *p, uint32_t global)
 {
+    const struct ir *ir = p->ir;
+
+    if (!ir_tag(ir, global))
+        return debug_is_instruction(ir, global);
+    return p->variant || !ir_is_optional(ir, global);
+}
+
+/* Debug information keeps no specialization constant alive. A length of 0 is one that is unknown.
+ */
+static void forget_unused_constants(struct ir *ir, uint32_t inst)
+{
+    uint32_t number = ir_literal(ir, inst, EXT_NUMBER);
+
+    if (number != DEBUG_GLOBAL_VARIABLE &&
+        (number != DEBUG_TYPE_ARRAY || ir_ext_set(ir, inst) != SET_SHADER_DEBUG))
+        return;
+    for (uint32_t i = EXT_OPERANDS; i < ir_count(ir, inst); i++) {
+        uint32_t operand = ir_arg(ir, inst, i);
+
+        if (ir_is_value(operand) && ir_traits(ir, operand) & OP_SPECIALIZED && !ir_tag(ir, operand))
+            ir_set_arg(ir, inst, i,
+                       number == DEBUG_TYPE_ARRAY ? constant_uint(ir, 0) : debug_none(ir));
+    }
+}
+
+static bool prune_globals(const struct pruner *p)
+{
+    struct ir *ir = p->ir;
     u32vec *globals = &ir->sections[SECTION_GLOBALS];
     uint32_t listed = globals->count, kept = 0;
 
     VEC_EACH (global, globals) {
-        if (ir_tag(ir, global) || debug_is_instruction(ir, global))
+        if (debug_is_instruction(ir, global))
+            forget_unused_constants(ir, global);
+        if (stays_listed(p, global))
             globals->at[kept++] = global;
         else if (ir_is_variable(ir, global))
             ir_remove(ir, global);
@@ -178,7 +211,7 @@ bool pass_prune(struct ir *ir, const struct pass_call *call)
     mark_roots(&p);
     mark_reachable(&p);
 
-    bool changed = prune_globals(ir);
+    bool changed = prune_globals(&p);
     for (uint32_t i = 0; i < ir->functions.count; i++) {
         struct ir_function *function = ir->functions.at[i];
 

@@ -30,11 +30,7 @@ static void unlist_debug(struct ir *ir, enum ir_section section)
     uint32_t kept = 0;
 
     VEC_EACH (value, list) {
-        bool optional = ir_traits(ir, value) & (OP_TYPE | OP_CONSTANT) &&
-                        !(ir_traits(ir, value) & OP_SPECIALIZED) &&
-                        !decor_has(ir, value, DECOR_BUILT_IN | DECOR_LINKAGE);
-
-        if (!optional && !is_debug_only(ir, value))
+        if (!ir_is_optional(ir, value) && !is_debug_only(ir, value) && value != ir->glsl_set)
             list->at[kept++] = value;
     }
     list->count = kept;

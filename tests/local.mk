@@ -32,6 +32,7 @@ include %D%/base/local.mk
 include %D%/bench/local.mk
 include %D%/corpus/local.mk
 include %D%/fold/local.mk
+include %D%/debug_info/local.mk
 include %D%/generator/local.mk
 include %D%/hlsl/local.mk
 include %D%/interpreter/local.mk

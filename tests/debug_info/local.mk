@@ -1,0 +1,2 @@
+TESTS += %D%/commute.sh
+EXTRA_DIST += %D%/commute.sh

@@ -19,7 +19,10 @@ libspvmill_a_SOURCES += \
 	%D%/loops/unroll.c \
 	%D%/loops/unswitch.c \
 	%D%/manager.c \
+	%D%/memory/copies.c \
 	%D%/memory/forward.c %D%/memory/forward.h \
+	%D%/memory/tables.c \
+	%D%/memory/variables.c %D%/memory/variables.h \
 	%D%/merge_return.c %D%/merge_return.h \
 	%D%/passes.def %D%/passes.h %D%/pipeline.h %D%/variants.h \
 	%D%/private_to_local.c \

@@ -33,6 +33,8 @@ static void run_engines(struct pipeline_run *run, struct ir_function *function)
             run_pass_on(run, PASS_SWEEP, function);
         if (take_work(function, WORK_TIDY) && function->blocks.count > 1)
             run_pass_on(run, PASS_TIDY, function);
+        if (!function->work && has_variables(run->ir, function) && !fold_is_late(run->ir))
+            run_pass_on(run, PASS_LOCAL_VARIABLES, function);
     }
     function->work = 0;
 }
@@ -105,6 +107,11 @@ static void optimize_module(struct ir *ir, struct pipeline_run *run)
     run_pass(run, PASS_INLINE);
     run_pass(run, PASS_PRIVATE_TO_LOCAL);
     optimize_functions(ir, run);
+    if (run_pass(run, PASS_GLOBAL_VARIABLES)) {
+        optimize_functions(ir, run);
+        if (run_pass(run, PASS_PRIVATE_TO_LOCAL))
+            optimize_functions(ir, run);
+    }
     revisit_calls(ir, run);
     finish_functions(ir, run);
     run_pass(run, PASS_PRUNE);

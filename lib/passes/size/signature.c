@@ -8,7 +8,6 @@
  */
 #include "passes/size/signature.h"
 
-#include "analysis/alias.h"
 #include "analysis/effects.h"
 #include "ir/cfg.h"
 #include "ir/constants.h"
@@ -113,7 +112,8 @@ static uint32_t pointer_use(struct ir *ir, uint32_t inst, uint32_t n, bool in_en
         ir_set_tag(ir, inst, ir_tag(ir, ir_arg(ir, inst, 0)));
         return chain_has_known_path(ir, inst) ? 0 : NEEDS_MEMORY;
     }
-    if ((op != SpvOpLoad && op != SpvOpStore) || !access_is_plain(ir, inst))
+    if ((op != SpvOpLoad && op != SpvOpStore) ||
+        memory_operands(ir, inst) & ~(uint32_t)MEMORY_HINTS)
         return NEEDS_MEMORY;
     if (op == SpvOpLoad)
         return NEEDS_START;
@@ -237,7 +237,7 @@ static bool pointers_are_separate(struct planner *p)
 
 struct arguments {
     uint32_t always; /* the one declaration among them, OpUndef aside; or 0 */
-    bool fit;        /* each has the parameter's type */
+    bool fit;        /* each has the parameter's type, and is no volatile variable */
     bool are_temporaries;
 };
 
@@ -251,7 +251,8 @@ static struct arguments arguments_for(const struct planner *p, uint32_t n)
     for (uint32_t i = 0; i < p->callers->calls.count; i++) {
         uint32_t argument = ir_arg(ir, *p->callers->calls.at[i].call, n + 1);
 
-        all.fit &= ir_type(ir, argument) == ir_type(ir, param);
+        all.fit &= ir_type(ir, argument) == ir_type(ir, param) &&
+                   !(points_to_local(ir, argument) && memory_is_volatile(ir, argument));
         all.are_temporaries &= map_get(&p->sites->temporaries, argument) != 0;
         if (!all.always || ir_op(ir, all.always) == SpvOpUndef)
             all.always = argument;

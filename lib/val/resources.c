@@ -95,6 +95,17 @@ static void check_binding(struct val *v, uint32_t inst, const char *vuid)
                        val_inst_name(v, inst), has_set ? "Binding" : "DescriptorSet");
 }
 
+static bool is_used(struct val *v, uint32_t inst)
+{
+    uint32_t count;
+    const uint32_t *users = val_users(v, inst, &count);
+
+    for (uint32_t i = 0; i < count; i++)
+        if (val_models_at(v, users[i]))
+            return true;
+    return false;
+}
+
 static bool is_heap(const struct val *v, uint32_t inst)
 {
     const struct val_decoration *built_in = val_decorated(v, inst, SpvDecorationBuiltIn);
@@ -159,7 +170,7 @@ static void check_vulkan_variable(struct val *v, uint32_t inst, uint32_t storage
                            "%s holds a vector whose length is an id, which has no layout in %s",
                            val_name(v, type->id), val_storage_name(storage));
     }
-    if (bound && !val_relaxed(v, RELAX_BEFORE_LEGALIZATION))
+    if (bound && (!val_relaxed(v, RELAX_BEFORE_LEGALIZATION) || is_used(v, inst)))
         check_binding(v, inst, "StandaloneSpirv-UniformConstant-06677");
 }
 

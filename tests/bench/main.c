@@ -18,7 +18,7 @@ static const struct row {
     {"val", row_validate, "val -j 1"},
     {"text", row_text, "the assembler and the disassembler, in-process"},
     {"process", row_process, "opt -O against spirv-opt, a process for each file"},
-    {"specialize", row_specialize, "100 variants of a large shader"},
+    {"specialize", row_specialize, "100 variants of a large shader (5 with -n)"},
     {"warm", row_warm, "a warm cache and an empty OUT"},
     {"no-op", row_no_op, "nothing changed in 100,000 shaders (5,000 with -n), against Ninja"},
     {"threads", row_threads, "-j 2 against -j 1"},

@@ -25,6 +25,12 @@ struct tree {
     double peer_seconds;
 };
 
+/* The rows that make their own input do less of it with a sample. */
+static uint32_t scaled(const struct bench *b, uint32_t count)
+{
+    return b->is_sample ? count / 20 : count;
+}
+
 static struct tree plant_tree(struct bench *b, const double *peer_seconds)
 {
     struct tree tree = {.path = work_path(b, "in")};
@@ -268,10 +274,11 @@ static void time_variants(struct bench *b, const struct corpus_entry *entry, spv
 {
     struct text manifest = {.arena = &b->arena};
     const char *path = work_path(b, "variants.json");
+    uint32_t count = scaled(b, VARIANT_COUNT);
     double theirs = 0;
 
     text_add(&manifest, "{\"flags\": [\"-O\"], \"shaders\": [");
-    for (uint32_t n = 0; n < VARIANT_COUNT; n++) {
+    for (uint32_t n = 0; n < count; n++) {
         struct text peer = {.arena = &b->arena}, own = {.arena = &b->arena};
 
         describe_variant(knobs, n, &peer, &own);
@@ -284,7 +291,8 @@ static void time_variants(struct bench *b, const struct corpus_entry *entry, spv
     text_add(&manifest, "]}");
     write_file(path, manifest.chars.at, manifest.chars.count);
     write_module(work_path(b, "uber.spv"), module);
-    print_row("100 variants", repeat(b, COLD, job(b, "-j\t1\t--manifest", path)).cpu, theirs, 50,
+    print_row(arena_printf(&b->arena, "%u variants", count),
+              repeat(b, COLD, job(b, "-j\t1\t--manifest", path)).cpu, theirs, 50,
               "CPU s, %u constants of %s", knobs->ids.count, entry->path);
 }
 
@@ -303,7 +311,7 @@ void row_specialize(struct bench *b)
         most = count >= most ? count : most;
     }
     if (most == 0) {
-        printf("100 variants: no module of 200 KB with specialization constants is chosen\n");
+        printf("variants: no module of 200 KB with specialization constants is chosen\n");
         return;
     }
     spvmill_module module = corpus_load(&b->arena, b->ctx, &list.at[best]);
@@ -316,7 +324,7 @@ void row_no_op(struct bench *b)
 {
     corpus_list list = by_size(b);
     spvmill_module module = corpus_load(&b->arena, b->ctx, &list.at[list.count - 1]);
-    uint32_t count = b->is_sample ? NO_OP_SHADERS / 20 : NO_OP_SHADERS;
+    uint32_t count = scaled(b, NO_OP_SHADERS);
     struct text rules = {.arena = &b->arena};
     const char *command = job(b, "-O", work_path(b, "in"));
     const char *ninja = arena_printf(&b->arena, "ninja\t-C\t%s", b->folder);

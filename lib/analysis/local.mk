@@ -5,4 +5,5 @@ libspvmill_a_SOURCES += \
 	%D%/effects.c %D%/effects.h \
 	%D%/induction.c %D%/induction.h \
 	%D%/liveness.c %D%/liveness.h \
-	%D%/loops.c %D%/loops.h
+	%D%/loops.c %D%/loops.h \
+	%D%/stretches.c %D%/stretches.h

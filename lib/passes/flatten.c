@@ -111,12 +111,24 @@ static void select_input(struct ir *ir, uint32_t phi, uint32_t label, const stru
     ir_at(ir, phi)->count = (uint16_t)kept;
 }
 
+static int32_t allowance_of(const struct ir *ir, uint32_t control)
+{
+    return control & SpvSelectionControlFlattenMask ? ASKED_ALLOWANCE
+           : ir->for_size                           ? SIZE_ALLOWANCE
+                                                    : SPEED_ALLOWANCE;
+}
+
+bool can_run_needlessly(struct ir *ir, uint32_t header, uint32_t arm)
+{
+    int32_t allowance = allowance_of(ir, cfg_control(ir, header));
+
+    return can_run_always(ir, arm, &allowance);
+}
+
 static bool pays(struct ir *ir, uint32_t label, const struct arm arms[2])
 {
     uint32_t control = cfg_control(ir, label);
-    int32_t allowance = control & SpvSelectionControlFlattenMask ? ASKED_ALLOWANCE
-                        : ir->for_size                           ? SIZE_ALLOWANCE
-                                                                 : SPEED_ALLOWANCE;
+    int32_t allowance = allowance_of(ir, control);
 
     if (control & SpvSelectionControlDontFlattenMask)
         return false;

@@ -1,5 +1,7 @@
 libspvmill_a_SOURCES += \
+	%D%/branches.c \
 	%D%/ccp.c \
+	%D%/common_code.c %D%/common_code.h \
 	%D%/duplicates.c \
 	%D%/flatten.c \
 	%D%/folding.c \

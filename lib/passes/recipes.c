@@ -45,8 +45,10 @@ void optimize_function(struct pipeline_run *run, struct ir_function *function)
     if (!function->work)
         return;
     run_engines(run, function);
-    for (uint32_t round = 0; round < MOST_ROUNDS && function->has_cycles; round++) {
-        if (!run_pass_on(run, PASS_UNROLL, function))
+    for (uint32_t round = 0; round < MOST_ROUNDS && function->blocks.count > 1; round++) {
+        bool changed = function->has_cycles && run_pass_on(run, PASS_UNROLL, function);
+
+        if (!changed && !run_pass_on(run, PASS_MERGE_BRANCHES, function))
             break;
         run_engines(run, function);
     }

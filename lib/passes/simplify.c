@@ -14,6 +14,7 @@
 #include "ir/constants.h"
 #include "ir/decor.h"
 #include "ir/table.h"
+#include "passes/common_code.h"
 #include "passes/known.h"
 #include "passes/memory/forward.h"
 #include "passes/passes.h"
@@ -26,6 +27,7 @@ struct simplifier {
     uint32_t label;
     struct ir_table values;
     struct forwarder memory;
+    struct hoister hoister;
     uint32_t *goes;   /* by a block's order; NULL until a branch is folded */
     struct map known; /* by condition: a block that it leads to on one edge alone */
     u32vec loop_headers;
@@ -145,7 +147,8 @@ static void number(struct simplifier *s, uint32_t inst)
     uint32_t *earlier = ir_table_put(ir, &s->values, ir->scratch, inst);
     if (*earlier == inst)
         return;
-    if (can_stand_in(s, *earlier, effects))
+    if (can_stand_in(s, *earlier, effects) ||
+        (!(s->variant & SIMPLIFY_NO_BRANCHES) && hoist_twin(&s->hoister, *earlier, s->label)))
         replace(s, inst, *earlier);
     else
         *earlier = inst;
@@ -344,6 +347,7 @@ bool pass_simplify(struct ir *ir, struct ir_function *function, const struct pas
     struct simplifier s = {.ir = ir,
                            .function = function,
                            .variant = call->variant,
+                           .hoister = {ir, function, NULL},
                            .memory = {.alias.ir = ir, .function = function}};
 
     ir_table_init(&s.values, ir->scratch, ir_count_uses(ir, function));

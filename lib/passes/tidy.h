@@ -13,4 +13,7 @@ bool dissolve_scopes(struct ir *ir, struct ir_function *function);
  * roles. */
 bool flatten_branch(struct ir *ir, struct ir_function *function, uint32_t label);
 
+/* Whether the code of `arm` is cheap and safe enough to run whichever way `header` goes. */
+bool can_run_needlessly(struct ir *ir, uint32_t header, uint32_t arm);
+
 #endif

@@ -8,6 +8,7 @@
  */
 #include "analysis/effects.h"
 #include "analysis/induction.h"
+#include "analysis/stretches.h"
 #include "passes/loops/frame.h"
 
 /* Whether the first round may end in or after this block, other than by a test known to pass. */
@@ -39,8 +40,7 @@ struct invariance invariance_of(struct loop_job *job, const struct loop *loop)
 
         IR_EACH_INST (ir, inst, label) {
             invariance.writes |= alias_footprint(&job->alias, inst).writes;
-            /* A call, or an instruction whose effect is not known, may end the invocation. */
-            if ((ir_traits(ir, inst) & OP_UNKNOWN) == OP_UNKNOWN)
+            if (may_end_invocation(ir, inst))
                 invariance.sure_end = min_u32(invariance.sure_end, place);
         }
         if (may_leave(ir, loop, label, passes ? trips.test : 0))

@@ -175,6 +175,6 @@ bool val_special_operands(struct val *v, uint32_t inst)
     for (uint32_t word = 1u + op->has_type + op->has_result; word < val_word_count(v, inst); word++)
         if (kind_is_id(kinds[word]) &&
             !check_restricted(v, inst, val_def(v, val_word(v, inst, word))))
-            return false;
+            break;
     return true;
 }

@@ -34,6 +34,7 @@ void val_collect_entries(struct val *v);
 /* Phases 3 and 4 */
 bool val_op_requirements(struct val *v, uint32_t inst, const struct grammar_op *op);
 void val_operand_requirements(struct val *v, uint32_t inst);
+/* False if an operand is not even a value, so that the instruction cannot be checked further. */
 bool val_special_operands(struct val *v, uint32_t inst);
 void val_unique_type(struct val *v, uint32_t inst);
 void val_mark_reconvergence(struct val *v);

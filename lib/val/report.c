@@ -173,6 +173,23 @@ static void say(struct val *v, enum val_rule rule, const char *vuid, uint32_t in
     }
 }
 
+/* The optimiser evaluates and rewrites these, so it relies on their types. */
+static bool is_computation(const struct val *v, uint32_t inst)
+{
+    switch (grammar_op(val_opcode(v, inst))->op_class) {
+    case CLASS_Image:
+    case CLASS_Atomic:
+    case CLASS_Barrier:
+    case CLASS_Primitive:
+    case CLASS_Group:
+    case CLASS_Non_Uniform:
+    case CLASS_Reserved:
+        return false;
+    default:
+        return true;
+    }
+}
+
 static void break_rule(struct val *v, enum val_rule rule, const char *vuid, uint32_t inst,
                        const char *format, va_list args)
 {
@@ -182,7 +199,9 @@ static void break_rule(struct val *v, enum val_rule rule, const char *vuid, uint
     v->error_count++;
     bits_set(verdict->broken, rule);
     v->stopped |= (int)rule < STRUCTURE_RULE_COUNT;
-    verdict->unloadable |= (int)rule < LOADING_RULE_COUNT;
+    verdict->unloadable |=
+        (int)rule < LOADING_RULE_COUNT ||
+        ((rule == VAL_RESULT_TYPE || rule == VAL_OPERAND_TYPE) && is_computation(v, inst));
     if (rule <= VAL_UNSUPPORTED_SET)
         verdict->status = SPVMILL_UNSUPPORTED;
     else if (verdict->status == SPVMILL_OK)

@@ -176,6 +176,9 @@ void val_check_type_matrix(struct val *v, uint32_t inst)
     if (!(column->is & TYPE_FLOATVEC) || column->opcode != SpvOpTypeVector)
         val_error(v, VAL_TYPE_PART, inst, "the Column Type %s is not an OpTypeVector of floats",
                   val_name(v, column->id));
+    else if (column->count < 2 || column->count > 4)
+        val_error(v, VAL_TYPE_LENGTH, inst, "a column has 2, 3 or 4 components, not %u",
+                  column->count);
     else if (count < 2 || count > 4)
         val_error(v, VAL_TYPE_LENGTH, inst, "a matrix has 2, 3 or 4 columns, not %u", count);
 }

@@ -58,7 +58,8 @@ enum { VAL_MAX_RULES = 1024 };
 struct val_verdict {
     spvmill_status status; /* SPVMILL_OK, SPVMILL_INVALID or SPVMILL_UNSUPPORTED */
     /* A rule is broken without which the module cannot be loaded into the IR: framing, layout, ids,
-     * the shape of types and of control flow. --skip-validation admits all other faults. */
+     * the shape of types and of control flow, the types in a computation. --skip-validation admits
+     * all other faults. */
     bool unloadable;
     uint64_t broken[BITS_WORDS(VAL_MAX_RULES)]; /* by rule number */
 };

@@ -51,14 +51,14 @@ static const struct {
     {"", DIAMOND, "", false},
     /* Independent errors come together. */
     {"", "OpStore %var_Private_int %float_1 %x = OpIAdd %int %int_1 %true",
-     "store-type operand-type ", false},
+     "store-type operand-type ", true},
     {"", DIAMOND "%x = OpIAdd %int %in_a %int_1 drop OpExecutionMode\nOpDecorate %int Block",
      "dominance decoration-target ", true},
     {"--max-errors=1", "OpStore %var_Private_int %float_1 OpStore %var_Private_int %true",
      "store-type ", false},
     /* One mistake gives one message. */
     {"", "%x = OpIAdd %float %int_1 %int_1 %y = OpIAdd %int %x %x OpStore %var_Private_int %x",
-     "result-type ", false},
+     "result-type ", true},
     {"", "%x = OpIAdd %int %gone %gone %y = OpIAdd %int %gone %x", "id-undefined ", true},
     {"", DIAMOND "%x = OpPhi %int %in_a %a %y = OpPhi %int %in_a %a", "phi-parents ", true},
     {"",
@@ -72,6 +72,8 @@ static const struct {
     {"", "OpBranchConditional %true %a %b %a = OpLabel OpReturn %b = OpLabel", "selection-merge ",
      true},
     {"", "%x = OpVariable %ptr_Private_ptr_Private_int Private", "logical-pointer ", false},
+    {"", "OpCapability GroupNonUniformVote %x = OpGroupNonUniformAny %int %uint_3 %true",
+     "result-type ", false},
 };
 
 static void test_examples(void **state)

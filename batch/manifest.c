@@ -12,6 +12,7 @@ struct manifest {
     struct plan *plan;
     const char *path;
     char *folder, *resolved_folder;
+    char *last_folder, *last_resolved; /* of an input that is not named from there */
     uint64_t source;
     string_list flags;
     const string_list *command_flags;
@@ -60,22 +61,35 @@ static char *input_as_meant(const struct manifest *m, const char *typed)
     return literal ? allocated(strdup(typed)) : with_slashes(typed + quoted, length - 2 * quoted);
 }
 
-/* An input below the manifest keeps its path. Any other is placed as on the command line. */
-static char *default_output(const struct manifest *m, const char *entry, const char *input,
-                            bool folder)
+/* Where a folder is within the manifest's, or NULL. A long list has the same one many times over.
+ */
+static const char *place_of_folder(struct manifest *m, const char *folder)
 {
-    char *output = path_confine(entry), *resolved;
-    const char *below;
+    if (!m->last_folder || strcmp(folder, m->last_folder) != 0) {
+        free(m->last_folder);
+        free(m->last_resolved);
+        m->last_folder = allocated(strdup(folder));
+        m->last_resolved = path_resolve(folder);
+    }
+    return m->last_resolved ? path_below(m->resolved_folder, m->last_resolved) : NULL;
+}
+
+/* An input below the manifest keeps its path. Any other is placed as on the command line. */
+static char *default_output(struct manifest *m, const char *entry, const char *input, bool folder)
+{
+    char *output = path_confine(entry), *parent, *joined;
+    const char *place;
 
     if (output)
         return output;
-    resolved = path_resolve(input);
-    below = resolved ? path_below(m->resolved_folder, resolved) : NULL;
-    if (below)
-        output = allocated(strdup(below));
-    else if (m->plan->request->out)
-        output = path_confine(folder ? "" : path_name(input));
-    free(resolved);
+    parent = path_parent(input);
+    place = place_of_folder(m, folder ? input : parent);
+    free(parent);
+    if (!place && !m->plan->request->out)
+        return NULL;
+    joined = path_join(place && *place ? place : ".", folder ? "" : path_name(input));
+    output = path_confine(joined);
+    free(joined);
     return output;
 }
 
@@ -299,6 +313,8 @@ bool manifest_read(struct plan *plan, const char *path, uint64_t source,
     }
     text_file_close(&file);
     string_list_free(&m.flags);
+    free(m.last_folder);
+    free(m.last_resolved);
     free(m.resolved_folder);
     free(m.folder);
     return ok;

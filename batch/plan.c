@@ -9,15 +9,18 @@
 #include "util/file.h"
 #include "util/path.h"
 
+static uint64_t hash_strings(uint64_t hash, const string_list *strings)
+{
+    for (size_t i = 0; i < strings->count; i++)
+        hash = hash_more_text(hash, strings->at[i]);
+    return hash;
+}
+
 bool plan_add_pipeline(struct plan *plan, const string_list *flags, const char *file,
                        uint32_t *number)
 {
-    uint64_t id = 0;
-    size_t *place;
+    size_t *place = id_map_put(&plan->pipeline_numbers, hash_strings(0, flags) | 1);
 
-    for (size_t i = 0; i < flags->count; i++)
-        id = hash_more_text(id, flags->at[i]);
-    place = id_map_put(&plan->pipeline_numbers, id | 1);
     if (!*place) {
         struct pipeline pipeline;
         bool ok = pipeline_init(&pipeline, flags, "-O", file);
@@ -94,9 +97,12 @@ static char *resolve(const struct plan *plan, const char *path)
     return resolved ? resolved : path_join(plan->working_folder, path);
 }
 
+/* Other globs make another source, so that --prune spares what they only leave out. */
 static uint64_t add_source(struct plan *plan, const char *resolved)
 {
-    uint64_t source = hash_more_text(0, resolved) | 1;
+    const struct selection *selection = &plan->request->selection;
+    uint64_t globs = hash_more_text(hash_strings(0, &selection->includes), "");
+    uint64_t source = hash_more_text(hash_strings(globs, &selection->excludes), resolved) | 1;
 
     *id_map_put(&plan->sources, source) = true;
     return source;

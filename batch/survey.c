@@ -1,4 +1,5 @@
 /* survey.c: finds the jobs that need nothing, from the cache's records and the files' stat. */
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -49,14 +50,14 @@ static void load_records(struct batch *batch)
 
 /* The folder of the path last looked at, which is kept open to save the kernel finding it again. */
 struct place {
-    const char *path; /* NULL if none is open */
+    const char *path; /* NULL if there is none */
     size_t length;
-    int fd;
+    int fd; /* -1 if the folder is missing */
 };
 
 static void leave(struct place *place)
 {
-    if (place->path)
+    if (place->path && place->fd >= 0)
         close(place->fd);
     place->path = NULL;
 }
@@ -74,10 +75,11 @@ static void look_at(struct place *place, int at, const char *path, const char *n
         char *folder = allocated(strndup(path, length));
         int fd = openat(at, folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
 
-        *place = (struct place){fd >= 0 ? path : NULL, length, fd};
+        *place = (struct place){fd >= 0 || errno == ENOENT ? path : NULL, length, fd};
         free(folder);
     }
-    if (fstatat(place->path ? place->fd : at, place->path ? name : path, info, flags) != 0)
+    if ((place->path && place->fd < 0) ||
+        fstatat(place->path ? place->fd : at, place->path ? name : path, info, flags) != 0)
         *info = (struct stat){0};
 }
 

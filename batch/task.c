@@ -7,6 +7,9 @@
 #include "batch/module_file.h"
 #include "batch/stamp.h"
 
+/* A write sets the times first, and may be copying its bytes for this long after. */
+#define LONGEST_WRITE (50 * MILLISECOND)
+
 struct step {
     struct batch *batch;
     size_t thread, n;
@@ -35,7 +38,8 @@ static int read_input(struct step *s)
         return error;
     s->has_input = true;
     s->record.input_hash = hash_bytes(input->bytes, input->size);
-    s->record.input_stamp = now >= stamp_safe_from(&s->input_info) ? stamp_of(&s->input_info) : 0;
+    s->record.input_stamp =
+        now >= stamp_safe_from(&s->input_info) + LONGEST_WRITE ? stamp_of(&s->input_info) : 0;
     return 0;
 }
 

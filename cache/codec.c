@@ -167,6 +167,8 @@ static inline uint32_t get_varint(struct span *code)
 {
     uint32_t value = 0;
 
+    if (code->at < code->end && *code->at < 0x80)
+        return *code->at++;
     for (uint32_t shift = 0; code->at < code->end; shift += 7) {
         uint32_t byte = *code->at++;
 

@@ -43,6 +43,8 @@ static sqlite3_stmt *prepare(struct cache *cache, const char *sql)
     code = sqlite3_prepare_v2(cache->db, sql, -1, &statement, NULL);
     if (code != SQLITE_OK) {
         sql_check(cache, code);
+        /* The tables are not those that the file's version promises. */
+        cache->damaged |= code == SQLITE_ERROR;
         return NULL;
     }
     LIST_PUSH(&cache->statements, (struct prepared){sql, statement});

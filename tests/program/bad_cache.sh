@@ -53,6 +53,13 @@ test_a_truncated_cache_is_set_aside() {
     is_silent
 }
 
+test_a_cache_that_lost_a_table_is_set_aside() {
+    need sqlite3
+    run 0 in -o out
+    sql 'DROP TABLE outputs'
+    warns 'set aside'
+}
+
 test_damaged_entries_are_made_anew() {
     local damage
 

@@ -24,6 +24,7 @@ enum planted {
     CRASH_ALWAYS,
     KILL_ALL,  /* the process's parent, and so the whole run */
     INTERRUPT, /* the run, by SIGTERM */
+    EDIT,      /* by the command in $EDIT, while the module is at work */
 };
 
 #define WRAP(type, name, parameters)                      \
@@ -45,6 +46,8 @@ WRAP(spvmill_status, spvmill_optimize,
         raise(SIGSEGV);
     while (planted == LOOP_IN_A_PASS && optimizes)
         continue;
+    if (planted == EDIT && getenv("EDIT") && system(getenv("EDIT")) != 0)
+        abort();
     if (planted == KILL_ALL || planted == INTERRUPT) {
         kill(getppid(), planted == KILL_ALL ? SIGKILL : SIGTERM);
         sleep(10); /* until the signal comes down to this process */

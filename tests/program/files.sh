@@ -40,6 +40,17 @@ test_either_byte_order() {
     made_from out/swapped.spv in/b.spv -O
 }
 
+test_an_input_that_changes_during_the_run() {
+    plant in/a.spv 6
+    cp in/a.spv first.spv
+    sleep 0.1
+    EDIT='cat in/b.spv >in/a.spv' exits 0 "$FAULTY" run in -o out
+    made_from out/a.spv first.spv -O
+    exits 0 "$FAULTY" run in first.spv -o out
+    prints '4 cached'
+    is_fresh in first.spv
+}
+
 test_any_name() {
     local name names=('a b' "it's \"so\"" "\$(x) #1" $'new\nline' 'тень 影' $'\xff\e[31m' '-o' 'a\b')
 

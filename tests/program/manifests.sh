@@ -14,6 +14,10 @@ test_inputs_outside_the_manifests_folder() {
     printf '%s\n' ../a.spv "$PWD/in/sub/c.spv" >in/sub/list
     run 0 --manifest in/sub/list -o out
     holds out a.spv c.spv
+    ln -s a.spv in/link.spv
+    printf '%s\n' "$PWD/in/link.spv" "$PWD/in/sub" >in/list
+    run 0 --manifest in/list -o absolute
+    holds absolute link.spv sub/c.spv
 }
 
 test_flags_add_up() {

@@ -44,9 +44,9 @@ test_redoes_only_what_changed() {
 test_reads_no_file_that_is_unchanged() {
     need strace
     run 0 in -o out
-    sleep 0.1
+    sleep 0.2
     run 0 in -o out
-    ASAN_OPTIONS=detect_leaks=0 strace -f -e trace=openat -o calls "$SPVMILL" run in -o out ||
+    ASAN_OPTIONS=detect_leaks=0 strace -f -e trace=openat -o calls "$SPVMILL" run -q in -o out ||
         skip 'strace does not work here'
     grep -q cache.db calls
     equal "$(grep -c '\.spv"' calls)" 0
@@ -90,7 +90,7 @@ test_queues_each_failure_once() {
     run 1 in -o out -Os
     equal "$(sql 'SELECT verdict, state FROM queue ORDER BY 1')" $'invalid|waiting\nunsupported|waiting'
     sql "SELECT writefile('queued', data) FROM queue JOIN queue_modules USING (input_hash)
-         WHERE verdict = 'invalid'"
+         WHERE verdict = 'invalid'" >stdout
     cmp queued in/a.spv
 }
 
@@ -158,6 +158,10 @@ test_works_in_place() {
     invalidate in/a.spv
     run 1 in/a.spv in/sub --in-place --prune
     holds in a.spv b.spv sub/c.spv
+    echo sub/c.spv >in/list
+    run 0 --manifest in/list --in-place --strip-debug
+    counts written=1
+    holds in a.spv b.spv list sub/c.spv
 }
 
 test_changes_nothing_in_a_dry_run() {
@@ -180,6 +184,8 @@ test_selects_by_glob() {
     run 0 in -o two --exclude sub --exclude 'b.*'
     holds two a.spv
     counts passed_over=3
+    run 0 in -o one --exclude sub --prune
+    holds one a.spv b.spv sub/d.bin
 }
 
 test_does_not_walk_its_outputs() {

@@ -86,6 +86,12 @@ static bool apply_opcode(struct ir *ir, const struct match *match, uint32_t node
     struct item model = top->literal ? *last : *top;
     struct number args[MAX_OPERANDS] = {0};
 
+    /* A shift count may have any width. Other operands must agree. */
+    if (is_shift(op) && top->literal)
+        model.number.width = format_of_value(ir, match->root).width;
+    else if (!is_shift(op) && !last->literal && last->number.width != model.number.width)
+        return false;
+
     for (uint32_t i = 0; i < count; i++) {
         const struct item *operand = top - i;
 

@@ -191,6 +191,24 @@ bool fold_scalar(struct ir *ir, uint32_t op, uint32_t type, uint32_t operand_typ
     return true;
 }
 
+/* The operand or the element that an OpSpecConstantOp merely passes on, or 0. */
+static uint32_t passed_on(struct ir *ir, uint32_t global)
+{
+    uint32_t op = ir_literal(ir, global, 0);
+    const uint32_t *args = ir_args(ir, global) + 1;
+    uint32_t source = 0;
+
+    if (op == SpvOpCompositeExtract && ir_op(ir, args[0]) == SpvOpSpecConstantComposite)
+        source = extract(ir, ir_count(ir, global) - 1, args);
+    else if (op == SpvOpSelect && constant_is_scalar(ir, args[0]))
+        source = args[constant_bits(ir, args[0]) ? 1 : 2];
+    else if (op == SpvOpIAdd || op == SpvOpISub || op == SpvOpBitwiseOr || is_shift(op))
+        source = constant_is_zero(ir, args[1]) ? args[0] : 0;
+    else if (op == SpvOpIMul || op == SpvOpUDiv || op == SpvOpSDiv)
+        source = constant_index(ir, args[1]) == 1 ? args[0] : 0;
+    return ir_type(ir, source) == ir_type(ir, global) ? source : 0;
+}
+
 static uint32_t fold_declaration(struct ir *ir, uint32_t global)
 {
     const uint32_t *args = ir_args(ir, global);
@@ -201,7 +219,9 @@ static uint32_t fold_declaration(struct ir *ir, uint32_t global)
         return fold_constants(ir, SpvOpCompositeConstruct, type, count, args);
     if (decor_has(ir, global, DECOR_FLOAT_MODE))
         return 0;
-    return fold_constants(ir, ir_untag(ir, args[0]), type, count - 1, args + 1);
+    uint32_t constant = fold_constants(ir, ir_untag(ir, args[0]), type, count - 1, args + 1);
+
+    return constant ? constant : passed_on(ir, global);
 }
 
 /* A length below 1 is an error only if the module is run with it. `lengths` starts empty. */
@@ -219,6 +239,7 @@ static bool is_array_length(struct ir *ir, struct map *lengths, uint32_t constan
 bool fold_declarations(struct ir *ir)
 {
     struct map lengths = {0};
+    struct ir_table open = {0};
     bool changed = false;
 
     IR_EACH_GLOBAL (ir, global) {
@@ -228,8 +249,14 @@ bool fold_declarations(struct ir *ir)
             continue;
         uint32_t constant = fold_declaration(ir, global);
 
+        /* Equal operations on the same open constants are equal, whatever those become. */
+        if (!constant && !ir_at(ir, global)->decor) {
+            if (!open.capacity)
+                ir_table_init(&open, ir->scratch, 0);
+            constant = *ir_table_put(ir, &open, ir->scratch, global);
+        }
         /* An array's length or a scope must be a constant, which an OpUndef is not. */
-        if (!constant || ir_op(ir, constant) == SpvOpUndef ||
+        if (!constant || constant == global || ir_op(ir, constant) == SpvOpUndef ||
             (constant_index(ir, constant) + 1 <= 1 && is_array_length(ir, &lengths, global)))
             continue;
         if (!decor_has(ir, global, DECOR_BUILT_IN)) {

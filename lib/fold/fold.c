@@ -3,8 +3,8 @@
 
 const struct fold_rule_set *const fold_rule_sets[] = {
     &integer_rules,    &bit_rules,       &comparison_rules, &logic_rules,  &float_rules,
-    &conversion_rules, &fast_math_rules, &composite_rules,  &vector_rules, &lanewise_rules,
-    &gather_rules,     &pointer_rules,   &image_rules,
+    &conversion_rules, &fast_math_rules, &composite_rules,  &vector_rules, &matrix_rules,
+    &lanewise_rules,   &gather_rules,    &pointer_rules,    &image_rules,
 };
 const uint32_t fold_rule_set_count = COUNT_OF(fold_rule_sets);
 

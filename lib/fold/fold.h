@@ -15,7 +15,8 @@
  */
 uint32_t fold(struct ir *ir, uint32_t value);
 
-/* Evaluates each OpSpecConstantOp and OpSpecConstantComposite that depends on nothing specialised.
+/* Evaluates each OpSpecConstantOp and OpSpecConstantComposite that depends on nothing specialised,
+ * and merges equal ones.
  * Returns whether there was one. */
 bool fold_declarations(struct ir *ir);
 

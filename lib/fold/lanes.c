@@ -71,13 +71,9 @@ bool lane_of_splat(struct ir *ir, uint32_t vector, struct lane_source *lane)
     if (!is_vector(ir, vector) || !(moves_lanes(ir, vector) || constant_is_known(ir, vector)))
         return false;
     *lane = lane_of_vector(ir, vector, 0);
-    for (uint32_t i = 1; i < type_lanes(ir, ir_type(ir, vector)); i++) {
-        struct lane_source other = lane_of_vector(ir, vector, i);
-
-        if (!(other.scalar && other.scalar == lane->scalar) &&
-            !(other.vector && other.vector == lane->vector && other.index == lane->index))
+    for (uint32_t i = 1; i < type_lanes(ir, ir_type(ir, vector)); i++)
+        if (!same_lane(*lane, lane_of_vector(ir, vector, i)))
             return false;
-    }
     return true;
 }
 

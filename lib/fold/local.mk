@@ -28,6 +28,7 @@ libspvmill_a_SOURCES += \
 	%D%/rules_integer.c \
 	%D%/rules_lanewise.c \
 	%D%/rules_logic.c \
+	%D%/rules_matrix.c \
 	%D%/rules_pointer.c \
 	%D%/rules_vector.c \
 	%D%/shapes.c \

@@ -74,8 +74,8 @@ struct fold_rule_set {
     const struct fold_rule_set name = {name##_tables, COUNT_OF(name##_tables)}
 
 extern const struct fold_rule_set integer_rules, bit_rules, comparison_rules, logic_rules,
-    float_rules, conversion_rules, composite_rules, vector_rules, lanewise_rules, gather_rules,
-    pointer_rules, image_rules, fast_math_rules;
+    float_rules, conversion_rules, composite_rules, vector_rules, matrix_rules, lanewise_rules,
+    gather_rules, pointer_rules, image_rules, fast_math_rules;
 
 /* The built-in sets, in order. */
 extern const struct fold_rule_set *const fold_rule_sets[];
@@ -295,6 +295,12 @@ struct lane_source {
     uint32_t vector, index; /* a vector that holds it, or 0 */
 };
 
+static inline bool same_lane(struct lane_source a, struct lane_source b)
+{
+    return (a.scalar && a.scalar == b.scalar) ||
+           (a.vector && a.vector == b.vector && a.index == b.index);
+}
+
 struct lane_source lane_of_scalar(const struct ir *ir, uint32_t scalar);
 struct lane_source lane_of_vector(struct ir *ir, uint32_t vector, uint32_t index);
 /* The lane as a scalar, which is extracted in front of `before` if need be. */
@@ -327,6 +333,6 @@ bool is_lanewise(struct ir *ir, uint32_t value);
 /* signs.c: whether the opcode takes operand n, and gives its result, in either signedness. */
 bool takes_any_sign(uint32_t op, uint32_t n);
 bool gives_any_sign(uint32_t op);
-rule_function drop_sign_casts, retype_cast_operand;
+rule_function drop_sign_casts, retype_cast_operand, sink_cast;
 
 #endif

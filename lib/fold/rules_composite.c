@@ -169,6 +169,34 @@ static uint32_t extract_around_insert(struct ir *ir, uint32_t value)
     return rewrite_move(ir, value, SpvOpCompositeInsert, access.count, access.args);
 }
 
+/* A part of a selection of composites is the selection of parts that are at hand. */
+static uint32_t extract_of_select(struct ir *ir, uint32_t value)
+{
+    uint32_t select = ir_arg(ir, value, 0);
+    uint32_t args[3] = {0};
+    uint32_t missing = 0;
+
+    if (!is_op(ir, select, SpvOpSelect) || is_vector(ir, select) || ir_count(ir, value) != 2 ||
+        type_content(ir, ir_type(ir, select)) & ~(uint32_t)HOLDS_LAYOUT ||
+        !runs_as_often(ir, select, value))
+        return 0;
+    for (uint32_t arm = 1; arm <= 2; arm++) {
+        uint32_t source = ir_arg(ir, select, arm);
+        struct path path = path_of(ir, value);
+
+        args[arm] = step_to_source(ir, &source, &path) && !path.length ? source : 0;
+        missing += !args[arm];
+    }
+    if (missing > dies_with(ir, select, value))
+        return 0;
+    args[0] = ir_arg(ir, select, 0);
+    for (uint32_t arm = 1; arm <= 2; arm++)
+        if (!args[arm])
+            args[arm] = ir_build(ir, value, SpvOpCompositeExtract, ir_type(ir, value),
+                                 IR_ARGS(ir_arg(ir, select, arm), ir_arg(ir, value, 1)));
+    return rewrite_move(ir, value, SpvOpSelect, COUNT_OF(args), args);
+}
+
 /* Where the carry or the high half is not wanted. */
 static uint32_t extract_low_half(struct ir *ir, uint32_t value)
 {
@@ -408,6 +436,7 @@ static const struct fold_rule extract_rules[] = {
     CALL(extract_from_source, SHAPE_ASSEMBLED),
     CALL_LATE(extract_of_extract, SHAPE_SELF),
     CALL(extract_around_insert, SHAPE(CompositeInsert)),
+    CALL(extract_of_select, SHAPE(Select)),
     CALL(extract_low_half, SHAPE_COMPUTED),
 };
 

@@ -75,6 +75,7 @@ static const struct fold_rule bitcast_rules[] = {
     CALL(bitcast_to_same_type, 0),
     CALL(bitcast_bitcast, SHAPE_SELF),
     CALL(retype_cast_operand, SHAPE_COMPUTED),
+    CALL(sink_cast, 0),
 };
 
 static const struct fold_rule sign_rules[] = {
@@ -97,5 +98,7 @@ RULE_SET(conversion_rules,
           SpvOpULessThanEqual, SpvOpSLessThan, SpvOpSLessThanEqual, SpvOpAccessChain,
           SpvOpInBoundsAccessChain, SpvOpPtrAccessChain, SpvOpInBoundsPtrAccessChain, IR_GLSL(SAbs),
           IR_GLSL(SSign), IR_GLSL(UMin), IR_GLSL(SMin), IR_GLSL(UMax), IR_GLSL(SMax), IR_GLSL(UClamp),
-          IR_GLSL(SClamp), IR_GLSL(FindILsb), IR_GLSL(FindSMsb), IR_GLSL(FindUMsb)));
+          IR_GLSL(SClamp), IR_GLSL(FindILsb), IR_GLSL(FindSMsb), IR_GLSL(FindUMsb),
+          SpvOpImageFetch, SpvOpImageRead, SpvOpImageWrite, SpvOpImageQuerySizeLod,
+          SpvOpVectorExtractDynamic));
 /* clang-format on */

@@ -44,8 +44,9 @@ static const struct fold_rule sum_rules[] = {
 };
 
 static const struct fold_rule product_rules[] = {
-    RULE(fast_fmul_zero,         (X, FLOAT(0)),   FLOAT(0), REAL),
-    RULE_IF(fast_fmul_constants, (SELF(X, C), D), SELF(X, FMUL(C, D)), REGROUPS, USABLE(FMUL(C, D))),
+    RULE(fast_fmul_zero,          (X, FLOAT(0)),      FLOAT(0), REAL),
+    RULE(fast_fmul_negative_zero, (X, NEGATIVE_ZERO), FLOAT(0), REAL),
+    RULE_IF(fast_fmul_constants,  (SELF(X, C), D),    SELF(X, FMUL(C, D)), REGROUPS, USABLE(FMUL(C, D))),
 };
 
 static const struct fold_rule fmul_rules[] = {

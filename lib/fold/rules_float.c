@@ -1,17 +1,6 @@
 /* rules_float.c: float rewrites that keep every value's bits, NaN payloads aside. */
 #include "fold/notation.h"
 
-/* Matrices are beyond the notation. */
-static uint32_t transpose_transpose(struct ir *ir, uint32_t value)
-{
-    uint32_t inner = ir_arg(ir, value, 0);
-
-    return is_op(ir, inner, SpvOpTranspose) &&
-                   ir_type(ir, ir_arg(ir, inner, 0)) == ir_type(ir, value)
-               ? ir_arg(ir, inner, 0)
-               : 0;
-}
-
 /* clang-format off */
 static const struct fold_rule fadd_rules[] = {
     RULE(fadd_negative_zero,    (X, NEGATIVE_ZERO),                 X, LOSES_DENORM_FLUSH),
@@ -112,10 +101,6 @@ static const struct fold_rule quantize_rules[] = {
     RULE(quantize_again, (AS(Y, SELF(X))), Y, EXACT),
 };
 
-static const struct fold_rule transpose_rules[] = {
-    CALL(transpose_transpose, SHAPE_SELF),
-};
-
 RULE_SET(float_rules,
     TABLE(fadd_rules, SpvOpFAdd),
     TABLE(fsub_rules, SpvOpFSub),
@@ -133,6 +118,5 @@ RULE_SET(float_rules,
     TABLE(clamp_rules, IR_GLSL(FClamp), IR_GLSL(NClamp)),
     TABLE(fma_rules, IR_GLSL(Fma)),
     TABLE(ldexp_rules, IR_GLSL(Ldexp)),
-    TABLE(quantize_rules, SpvOpQuantizeToF16),
-    TABLE(transpose_rules, SpvOpTranspose));
+    TABLE(quantize_rules, SpvOpQuantizeToF16));
 /* clang-format on */

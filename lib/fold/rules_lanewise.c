@@ -219,6 +219,53 @@ static uint32_t select_by_splat(struct ir *ir, uint32_t value)
     return value;
 }
 
+/* Arms that differ in one lane need only that lane selected. */
+static uint32_t select_one_lane(struct ir *ir, uint32_t value)
+{
+    uint32_t condition = ir_arg(ir, value, 0);
+    uint32_t arms[2] = {ir_arg(ir, value, 1), ir_arg(ir, value, 2)};
+    struct lane_source lanes[3] = {{.scalar = condition}};
+    uint32_t differing = MAX_LANES;
+
+    if (!is_vector(ir, value) || !(moves_lanes(ir, arms[0]) || moves_lanes(ir, arms[1])))
+        return 0;
+    for (uint32_t i = 0; i < type_lanes(ir, ir_type(ir, value)); i++) {
+        struct lane_source yes = lane_of_vector(ir, arms[0], i);
+        struct lane_source no = lane_of_vector(ir, arms[1], i);
+
+        if (same_lane(yes, no))
+            continue;
+        if (differing != MAX_LANES)
+            return 0;
+        differing = i;
+        lanes[1] = yes;
+        lanes[2] = no;
+    }
+    if (differing == MAX_LANES)
+        return arms[0];
+    if (is_vector(ir, condition))
+        lanes[0] = lane_of_vector(ir, condition, differing);
+    /* The arm that is kept is one that would stay anyway, if there is one. */
+    uint32_t kept = moves_lanes(ir, arms[0]) && dies_with(ir, arms[0], value);
+    int gain = -1 +
+               (is_vector(ir, condition) && moves_lanes(ir, condition) &&
+                dies_with(ir, condition, value)) +
+               (moves_lanes(ir, arms[!kept]) && dies_with(ir, arms[!kept], value));
+    uint32_t args[3];
+
+    for (uint32_t i = 0; i < COUNT_OF(lanes); i++)
+        gain -= !lanes[i].scalar;
+    if (gain < 0 || !is_lanewise(ir, value))
+        return 0;
+    for (uint32_t i = 0; i < COUNT_OF(lanes); i++)
+        args[i] = lane_value(ir, lanes[i], value);
+    uint32_t scalar = build_as(ir, value, origin_of(ir, value), SpvOpSelect, ir_type(ir, args[1]),
+                               COUNT_OF(args), args);
+
+    return rewrite_move(ir, value, SpvOpCompositeInsert,
+                        IR_ARGS(scalar, arms[kept], ir_lit(ir, differing)));
+}
+
 /* A constant condition picks lanes. */
 static uint32_t select_to_shuffle(struct ir *ir, uint32_t value)
 {
@@ -281,6 +328,7 @@ static const struct fold_rule multiply_rules[] = {
 static const struct fold_rule select_rules[] = {
     CALL(select_to_shuffle, SHAPE_CONSTANT),
     CALL(select_by_splat, SHAPE_ASSEMBLED),
+    CALL(select_one_lane, SHAPE_ASSEMBLED),
 };
 
 static const struct fold_rule reduction_rules[] = {

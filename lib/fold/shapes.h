@@ -46,6 +46,7 @@
                ((op) == SpvOpCompositeExtract ? 0 : SHAPE_ASSEMBLED)                    \
      : IN_RANGE(op, SpvOpConvertFToU, SpvOpBitCount) || (uint32_t)(op) >= IR_FIRST_GLSL \
          ? SHAPE_BIT(17 + AS_LESS(op) % 43) | SHAPE_COMPUTED                            \
+     : (op) == SpvOpSpecConstantOp ? SHAPE_BIT(17 + SpvOpBitcast % 43)                  \
      : IN_RANGE(op, SpvOpAccessChain, SpvOpInBoundsPtrAccessChain) ? SHAPE_CHAIN        \
      : (op) == SpvOpSpecConstantComposite || (op) >= SpvOpCopyLogical                   \
          ? SHAPE_MOVED | SHAPE_ASSEMBLED                                                \

@@ -116,6 +116,8 @@ static void optimize_module(struct ir *ir, struct pipeline_run *run)
     }
     revisit_calls(ir, run);
     finish_functions(ir, run);
+    if (ir->for_size)
+        run_pass(run, PASS_SHARE_CONSTANTS);
     run_pass(run, PASS_PRUNE);
 }
 

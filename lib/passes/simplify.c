@@ -327,6 +327,9 @@ static void simplify_block(struct simplifier *s)
     for (uint32_t inst = ir_first_code(ir, label); inst != terminator; inst = ir_next(ir, inst)) {
         if (s->known.count)
             use_known_conditions(s, inst);
+        while (ir_op(ir, inst) == SpvOpImageWrite && !(s->variant & SIMPLIFY_NO_FOLDING) &&
+               fold(ir, inst))
+            s->changed = true;
         if (ir_type(ir, inst))
             inst = simplify_value(s, inst);
         else

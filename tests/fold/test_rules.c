@@ -131,6 +131,7 @@ static void test_each_function_fires_and_is_right(void **state)
     (void)state;
     for (uint32_t seed = 0; seed < WEBS * effort; seed++) {
         trial_start(&trial, seed, 0);
+        trial.is_tame = seed % 4 == 0;
         add_web(&trial);
         trial_judge(&trial);
         for (size_t i = 0; trial.compared_lanes && i < trial.rule_count; i++)

@@ -285,6 +285,15 @@ static void concatenate(const struct runner *r, uint32_t inst, uint32_t count, s
     }
 }
 
+static void select_composite(const struct runner *r, uint32_t inst, struct row *row)
+{
+    struct lane condition = row_of(r, ir_arg(&r->t->ir, inst, 0))->at[0];
+
+    *row = *row_of(r, ir_arg(&r->t->ir, inst, condition.bits ? 1 : 2));
+    for (uint32_t i = 0; i < row->count; i++)
+        row->at[i].undefined |= condition.undefined;
+}
+
 static void execute(const struct runner *r, uint32_t inst, uint64_t seed)
 {
     const struct ir *ir = &r->t->ir;
@@ -319,7 +328,10 @@ static void execute(const struct runner *r, uint32_t inst, uint64_t seed)
                              : both[ir_literal(ir, inst, 2 + i)];
         break;
     default:
-        compute(r, inst, row);
+        if (ir_op(ir, inst) == SpvOpSelect && !format_of_value(ir, inst).kind)
+            select_composite(r, inst, row);
+        else
+            compute(r, inst, row);
         break;
     }
 }

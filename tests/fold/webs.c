@@ -102,6 +102,12 @@ static void add_access(struct web *w, uint32_t type, bool inserts)
         return;
     }
     args[0] = some(w, part);
+    if (type_length(w->ir, part) && random_chance(w->random, 30)) {
+        uint32_t old = trial_add(w->t, SpvOpCompositeExtract, part, count - 1, args + 1);
+
+        args[0] = trial_add(w->t, SpvOpCompositeInsert, part,
+                            IR_ARGS(some(w, type_element(w->ir, part, 0)), old, ir_lit(w->ir, 0)));
+    }
     add(w, SpvOpCompositeInsert, type, count, args);
 }
 
@@ -229,6 +235,25 @@ static void add_dynamic(struct web *w, uint32_t type)
     add(w, SpvOpVectorExtractDynamic, scalar, IR_ARGS(vector, index));
 }
 
+static uint32_t spelled_transpose(struct web *w, uint32_t matrix)
+{
+    uint32_t type = ir_type(w->ir, matrix);
+    uint32_t side = type_length(w->ir, type);
+    uint32_t rows[MAX_PARTS] = {0};
+    uint32_t columns[MAX_PARTS];
+
+    for (uint32_t i = 0; i < side; i++)
+        rows[i] = part_of(w, matrix, i);
+    for (uint32_t i = 0; i < side; i++) {
+        uint32_t lanes[MAX_PARTS];
+
+        for (uint32_t j = 0; j < side; j++)
+            lanes[j] = part_of(w, rows[j], random_chance(w->random, 3) ? 0 : i);
+        columns[i] = trial_add(w->t, SpvOpCompositeConstruct, ir_type(w->ir, rows[0]), side, lanes);
+    }
+    return trial_add(w->t, SpvOpCompositeConstruct, type, side, columns);
+}
+
 /* What only some kinds of scalar can do. */
 static void add_special(struct web *w, uint32_t type)
 {
@@ -242,12 +267,21 @@ static void add_special(struct web *w, uint32_t type)
     } else if (format_of(ir, type).kind == NUMBER_FLOAT) {
         other = ir_intern(
             ir, ir_new(ir, SpvOpTypeMatrix, 0, IR_ARGS(type, ir_lit(ir, type_lanes(ir, type)))));
-        value = trial_add(w->t, SpvOpTranspose, other, IR_ARGS(trial_input(w->t, other)));
-        keep(w, part_of(w, trial_add(w->t, SpvOpTranspose, other, IR_ARGS(value)), 1));
+        uint32_t matrix = spelled_transpose(w, trial_input(w->t, other));
+
+        if (random_chance(w->random, 50))
+            add(w, SpvOpVectorTimesMatrix, type, IR_ARGS(value, matrix));
+        else if (random_chance(w->random, 50))
+            add(w, SpvOpMatrixTimesVector, type, IR_ARGS(matrix, value));
+        else
+            keep(w, part_of(w, trial_add(w->t, SpvOpTranspose, other, IR_ARGS(matrix)), 1));
     } else if (random_chance(w->random, 70)) {
         value = trial_add(w->t, SpvOpBitcast, other, IR_ARGS(value));
         if (random_chance(w->random, 70))
             value = trial_add(w->t, some_binary_opcode(w), other, IR_ARGS(value, some(w, other)));
+        if (random_chance(w->random, 40))
+            value = trial_add(w->t, SpvOpSelect, other,
+                              IR_ARGS(some(w, type_bool(ir)), value, some(w, other)));
         add(w, SpvOpBitcast, type, IR_ARGS(value));
     } else {
         other = ir_new(ir, SpvOpTypeStruct, 0, IR_ARGS(type, type));
@@ -257,10 +291,24 @@ static void add_special(struct web *w, uint32_t type)
     }
 }
 
+/* Between a composite and a changed one. */
+static void add_select(struct web *w, uint32_t type)
+{
+    uint32_t condition = some(w, type_bool(w->ir));
+    uint32_t base = some(w, type);
+    uint32_t changed =
+        trial_add(w->t, SpvOpCompositeInsert, type,
+                  IR_ARGS(some(w, type_element(w->ir, type, 1)), base, ir_lit(w->ir, 1)));
+
+    add(w, SpvOpSelect, type, IR_ARGS(condition, changed, base));
+}
+
 static void add_copy(struct web *w, uint32_t type)
 {
     if (type == w->twins[0] || type == w->twins[1])
         add(w, SpvOpCopyLogical, type, IR_ARGS(some(w, w->twins[type == w->twins[0]])));
+    else if (random_chance(w->random, 70))
+        add_select(w, type);
     else
         add(w, SpvOpCopyObject, type, IR_ARGS(some(w, type)));
 }

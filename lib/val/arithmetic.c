@@ -125,7 +125,7 @@ void val_check_address(struct val *v, uint32_t inst)
     if (!val_expect(v, inst, to_pointer ? 1 : operand, TYPE_POINTER, 0, 0) ||
         !val_expect(v, inst, to_pointer ? operand : 1, TYPE_INT, 0, 0))
         return;
-    if (pointer->sort & SORT_LOGICAL_POINTER)
+    if (pointer->sort & SORT_LOGICAL_POINTER || v->addressing == SpvAddressingModelLogical)
         val_error(v, VAL_POINTER_ADDRESS, inst,
                   "a pointer into %s has no address under the addressing model %s",
                   val_storage_name(pointer->storage),

@@ -121,10 +121,9 @@ static inline bool val_takes_any_id(const struct grammar_op *op)
 /* Whether a pointer type has no numeric value under the module's addressing model. */
 static inline bool val_is_logical_pointer(const struct val *v, const struct val_type *type)
 {
-    return type->is & TYPE_POINTER &&
+    return type->is & TYPE_POINTER && type->storage != SpvStorageClassPhysicalStorageBuffer &&
            (v->addressing == SpvAddressingModelLogical ||
-            (v->addressing == SpvAddressingModelPhysicalStorageBuffer64 &&
-             type->storage != SpvStorageClassPhysicalStorageBuffer));
+            v->addressing == SpvAddressingModelPhysicalStorageBuffer64);
 }
 
 /* Whether a type holds a small type that a shader may only load, store and convert. */

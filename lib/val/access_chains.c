@@ -141,7 +141,7 @@ static inline const struct val_type *step(struct val *v, uint32_t inst, uint32_t
         val_expect(v, inst, word, TYPE_INT, 0, 0);
     } else if (type->is & (TYPE_COMPOSITE & ~TYPE_STRUCT) ||
                type->opcode == SpvOpTypeNodePayloadArrayAMDX) {
-        if (logical && val_is_negative(v, id))
+        if (logical && val_is_negative(v, id) && !val_relaxed(v, RELAX_LOGICAL_POINTER))
             val_error(v, VAL_NEGATIVE_INDEX, inst,
                       "the index %s is negative, which a logical pointer forbids", val_name(v, id));
         return val_element(v, type);

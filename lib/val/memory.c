@@ -20,8 +20,7 @@ static bool is_shared_storage(uint32_t storage)
     return storage == SpvStorageClassUniform || storage == SpvStorageClassWorkgroup ||
            storage == SpvStorageClassCrossWorkgroup || storage == SpvStorageClassGeneric ||
            storage == SpvStorageClassImage || storage == SpvStorageClassStorageBuffer ||
-           storage == SpvStorageClassPhysicalStorageBuffer ||
-           storage == SpvStorageClassTaskPayloadWorkgroupEXT;
+           storage == SpvStorageClassPhysicalStorageBuffer;
 }
 
 static bool check_visibility(struct val *v, uint32_t inst, uint32_t word, uint32_t access)
@@ -76,7 +75,9 @@ bool val_memory_operands(struct val *v, uint32_t inst, uint32_t word, uint32_t p
 {
     const struct val_type *pointer = val_type_of(v, pointer_id);
 
-    return check_mask(v, inst, word, pointer, val_element(v, pointer), writes ? WRITES : READS);
+    /* Only OpLoad, OpStore and the copies need Aligned where they have no mask at all. */
+    return word >= val_word_count(v, inst) ||
+           check_mask(v, inst, word, pointer, val_element(v, pointer), writes ? WRITES : READS);
 }
 
 static bool has_mask_rules(const struct val *v, uint32_t inst, const struct val_type *pointer,

@@ -138,8 +138,10 @@ uint32_t sink_cast(struct ir *ir, uint32_t value)
     uint32_t type = ir_type(ir, value);
     uint32_t args[MAX_LANES];
 
-    if ((op != SpvOpSelect && op != SpvOpCompositeConstruct) || !dies_with(ir, source, value) ||
-        decor_flags(ir, source) || decor_flags(ir, value) || !is_lanewise(ir, value))
+    /* Gathering would take the casts out of a construction again. */
+    if ((op != SpvOpSelect && (op != SpvOpCompositeConstruct || fold_is_late(ir))) ||
+        !dies_with(ir, source, value) || decor_flags(ir, source) || decor_flags(ir, value) ||
+        !is_lanewise(ir, value))
         return 0;
     memcpy(args, ir_args(ir, source), count * sizeof *args);
     for (uint32_t i = op == SpvOpSelect; i < count; i++)

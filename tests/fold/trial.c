@@ -11,7 +11,7 @@
 #include "options.h"
 #include "support/modules.h"
 
-enum { ROUNDS = 6, MAX_SCALARS = 40, MAX_OBSERVED = 16 };
+enum { ROUNDS = 6, MAX_SCALARS = 40, MAX_OBSERVED = 16, MOST_REWRITES = 400 };
 
 static const char module_text[] = "OpCapability Shader\n"
                                   "OpCapability Int8\n"
@@ -384,7 +384,8 @@ const struct fold_rule *rule_named(const char *name)
     return NULL;
 }
 
-static void fold_block(struct trial *t)
+/* Returns whether folding came to an end. */
+static bool fold_block(struct trial *t)
 {
     struct ir *ir = &t->ir;
     uint32_t rewrites = 0;
@@ -404,11 +405,13 @@ static void fold_block(struct trial *t)
         assert_int_equal(ir_type(ir, folded), ir_type(ir, inst));
         if (folded != inst)
             ir_replace(ir, inst, folded);
-        assert_in_range(++rewrites, 1, 2000);
+        if (++rewrites == MOST_REWRITES)
+            break;
         inst = before;
     }
     ir->counts_uses = false;
     t->rules = fold_statistics(ir, &t->rule_count);
+    return rewrites < MOST_REWRITES;
 }
 
 static void print_module(spvmill_module module)
@@ -475,7 +478,8 @@ void trial_judge(struct trial *t)
 
     for (uint32_t round = 0; round < ROUNDS; round++)
         run(t, seed + round, &before[round]);
-    fold_block(t);
+    if (!fold_block(t))
+        fault = "folding does not end";
     if (!t->rule_count)
         return;
     for (size_t i = 0; i < t->rule_count; i++) {
@@ -496,6 +500,6 @@ void trial_judge(struct trial *t)
     print_module(input);
     print_module(output);
     for (size_t i = 0; i < t->rule_count; i++)
-        print_error("after %s\n", t->rules[i].name);
+        print_error("after %s, %u times\n", t->rules[i].name, t->rules[i].hits);
     fail_msg("%s", fault);
 }

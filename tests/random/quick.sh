@@ -10,3 +10,6 @@ run -s 1 -n 150 -- -O
 run -s 1001 -n 150 -- -Os
 run -s 2001 -n 50 -l -- --strip-debug -O
 run -s 3001 -n 50 -l -- --strip-debug -Os
+run -s 4001 -n 150 -l -z 5 -r 4 -- --ccp --code-sink --strength-reduction --merge-branches \
+    --loop-fission --loop-fission=4 --loop-fusion=64 --loop-invariant-code-motion --loop-peeling \
+    --loop-unroll --loop-unroll-partial=3 --loop-unswitch

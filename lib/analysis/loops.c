@@ -87,6 +87,12 @@ enum continuation loop_continuation(const struct ir *ir, const struct loop *loop
                                                                   : CONTINUES_BY_JUMPS;
 }
 
+static bool may_be_barrier(uint32_t op)
+{
+    return ir_grammar(op)->op_class == CLASS_Barrier || op == SpvOpFunctionCall ||
+           op == SpvOpBeginInvocationInterlockEXT || op == SpvOpEndInvocationInterlockEXT;
+}
+
 struct loop_contents loop_contents(const struct ir *ir, const struct loop *loop)
 {
     struct loop_contents contents = {0};
@@ -98,10 +104,8 @@ struct loop_contents loop_contents(const struct ir *ir, const struct loop *loop)
             uint32_t traits = ir_traits(ir, inst);
 
             contents.size++;
-            if (traits & OP_CONVERGENT) {
-                contents.convergent = true;
-                contents.has_barrier |= (traits & OP_WRITES) != 0;
-            }
+            contents.convergent |= (traits & OP_CONVERGENT) != 0;
+            contents.has_barrier |= traits & OP_WRITES && may_be_barrier(ir_op(ir, inst));
         }
         contents.leaves |= !cfg_targets(ir, ir_terminator(ir, label)).end;
     }

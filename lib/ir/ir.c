@@ -119,6 +119,7 @@ void ir_reserve(struct ir *ir, uint32_t value_count)
     GROW(ir, forward, ir->value_capacity);
     GROW(ir, tags, ir->value_capacity);
     GROW(ir, uses, ir->value_capacity);
+    GROW(ir, touched, ir->value_capacity);
     if (ir->notes)
         GROW(ir, notes, ir->value_capacity);
 }
@@ -148,6 +149,7 @@ uint32_t ir_new(struct ir *ir, uint32_t op, uint32_t type, uint32_t count, const
                                         .type = type,
                                         .args = add_operands(ir, count, args)};
     ir->forward[value] = ir->uses[value] = 0;
+    ir_touch(ir, value);
     ir->tags[value] = (struct ir_tag){0};
     if (ir->notes)
         ir->notes[value] = 0;
@@ -263,6 +265,7 @@ void ir_move(struct ir *ir, uint32_t value, uint32_t before)
 {
     unlink_inst(ir, value);
     ir_insert(ir, value, before);
+    ir_touch(ir, value);
 }
 
 void ir_remove(struct ir *ir, uint32_t value)
@@ -280,6 +283,7 @@ void ir_replace(struct ir *ir, uint32_t value, uint32_t with)
     ir_remove(ir, value);
     ir->forward[value] = with;
     ir->uses[with] += ir->uses[value];
+    ir_touch(ir, with);
 }
 
 void ir_rewrite(struct ir *ir, uint32_t value, uint32_t op, uint32_t count, const uint32_t *args)
@@ -295,6 +299,7 @@ void ir_rewrite(struct ir *ir, uint32_t value, uint32_t op, uint32_t count, cons
         memmove(ir->pool.at + inst->args, args, count * sizeof *args);
     inst->op = (uint16_t)op;
     inst->count = (uint16_t)count;
+    ir_touch(ir, value);
     if (counted)
         add_uses(ir, value, 1);
 }

@@ -87,7 +87,8 @@ enum ir_work {
     WORK_SIMPLIFY = 1 << 1,
     WORK_SWEEP = 1 << 2,
     WORK_TIDY = 1 << 3,
-    WORK_ALL = (1 << 4) - 1,
+    WORK_AFRESH = 1 << 4, /* simplify must look at everything, and not only at what was touched */
+    WORK_ALL = (1 << 5) - 1,
 };
 
 enum inlining { INLINE_NEVER, INLINE_BY_MOVE, INLINE_BY_COPY };
@@ -99,6 +100,8 @@ struct ir_function {
     uint32_t debug_definition; /* its DebugFunctionDefinition, or 0 */
     uint32_t traits;           /* enum op_trait of a call to it; OP_UNKNOWN is always safe */
     uint32_t work;             /* enum ir_work */
+
+    uint32_t simplified; /* the epoch that began when it was last simplified; or 0 */
 
     /* cfg_build's */
     bool has_cfg;
@@ -176,8 +179,9 @@ struct ir {
     struct ir_inst *insts;
     uint32_t *forward;
     struct ir_tag *tags;
-    uint32_t *uses;  /* see ir_count_uses */
-    uint32_t *notes; /* NULL unless the module has a debug instruction set */
+    uint32_t *uses;    /* see ir_count_uses */
+    uint32_t *touched; /* see ir_touch */
+    uint32_t *notes;   /* NULL unless the module has a debug instruction set */
     uint32_t value_count, value_capacity;
 
     u32vec pool;
@@ -206,7 +210,7 @@ struct ir {
     bool counts_uses;  /* see ir_count_uses */
     bool legalizing;   /* opaque values and pointers must leave variables and calls, at any cost */
     bool for_size;     /* a size recipe is running */
-    uint32_t tag_stamp, visit_stamp;
+    uint32_t tag_stamp, visit_stamp, epoch;
     int64_t code_size; /* instructions in all functions */
     int64_t budget;    /* units of work left */
 
@@ -466,6 +470,16 @@ static inline bool ir_has_one_use(const struct ir *ir, uint32_t value)
     return ir->counts_uses && ir_is_local(ir, value) && ir->uses[value] <= 1;
 }
 
+/* Touches: what is worth another look. The edits below make them, and a missed one loses only an
+ * optimisation. A touch is the epoch, plus through how many users it still carries. */
+
+enum { TOUCH_REACH = 3, EPOCH_STEP = TOUCH_REACH + 1 };
+
+static inline void ir_touch(struct ir *ir, uint32_t value)
+{
+    ir->touched[value] = ir->epoch + TOUCH_REACH;
+}
+
 /* Making operands */
 
 uint32_t ir_lit_words(struct ir *ir, uint64_t number, uint32_t word_count);
@@ -533,6 +547,7 @@ static inline void ir_set_arg(struct ir *ir, uint32_t value, uint32_t n, uint32_
         ir->uses[operand]++;
     }
     ir->pool.at[ir->insts[value].args + n] = operand;
+    ir_touch(ir, value);
 }
 
 /* Adds operands at the end, at the cost of copying those that it has. */

@@ -451,6 +451,7 @@ void ir_load(struct ir *ir, struct arena *arena, struct arena *scratch, const st
     memset(ir->insts, 0, count * sizeof *ir->insts);
     memset(ir->forward, 0, count * sizeof *ir->forward);
     memset(ir->uses, 0, count * sizeof *ir->uses);
+    memset(ir->touched, 0, count * sizeof *ir->touched);
     memset(ir->tags, 0, count * sizeof *ir->tags);
     VEC_RESERVE(arena, &ir->pool, source->word_count + 256);
     VEC_RESERVE(arena, &ir->blocks, source->blocks.count * 2);

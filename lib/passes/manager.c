@@ -134,8 +134,10 @@ static bool apply_to_module(struct ir *ir, const struct pass *pass, const struct
  * is a repair, which adds none. */
 static void forget_traits(struct ir *ir)
 {
-    IR_EACH_FUNCTION (ir, function)
+    IR_EACH_FUNCTION (ir, function) {
         function->traits = OP_UNKNOWN;
+        function->simplified = 0;
+    }
 }
 
 static bool run_step(struct pipeline_run *run, struct pipeline_step step,

@@ -3,6 +3,7 @@
  *
  * An edge that a folded branch has lost no longer counts for the phis after it, so constants flow
  * through conditions in one walk. Only a loop's phis can ask for another.
+ * A later walk folds only what has been touched since.
  *
  * Needs: dominators. Losing edges keeps them true, though no longer the tightest.
  * Skips: a back edge, which is tidy's to remove. Memory that can change is memory/forward.c's.
@@ -192,13 +193,47 @@ static bool has_known_indexes(const struct ir *ir, uint32_t chain)
     return ir_count(ir, chain) < 2 || constant_is_scalar(ir, ir_arg(ir, chain, 1));
 }
 
+enum news {
+    NEWS_NONE,   /* it and its operands are as they were, and it can have no twin */
+    NEWS_SHARED, /* the same, but others use all that it does */
+    NEWS_TOUCHED,
+};
+
+/* Passes a touch on from an instruction's operands to the instruction. */
+static enum news news_of(struct simplifier *s, uint32_t inst)
+{
+    struct ir *ir = s->ir;
+    uint32_t since = s->function->simplified;
+
+    if (ir->touched[inst] >= since)
+        return NEWS_TOUCHED;
+    const uint32_t *args = ir_args(ir, inst);
+    uint32_t reach = 0;
+    bool is_shared = true;
+    for (uint32_t i = 0, count = ir_count(ir, inst); i < count; i++) {
+        if (!ir_is_value(args[i]))
+            continue;
+        if (ir->touched[args[i]] >= since)
+            reach = max_u32(reach, ir->touched[args[i]] % EPOCH_STEP);
+        is_shared &= ir->uses[args[i]] != 1 || !ir_is_local(ir, args[i]);
+    }
+    if (!reach)
+        return is_shared ? NEWS_SHARED : NEWS_NONE;
+    ir->touched[inst] = ir->epoch + reach - 1;
+    return NEWS_TOUCHED;
+}
+
 /* Returns the instruction after which to go on. */
 static uint32_t simplify_value(struct simplifier *s, uint32_t inst)
 {
     struct ir *ir = s->ir;
     uint32_t before = ir_prev(ir, inst);
-    uint32_t folded = s->variant & SIMPLIFY_NO_FOLDING ? 0 : fold(ir, inst);
+    enum news news = news_of(s, inst);
 
+    if (news == NEWS_NONE && !(ir_traits(ir, inst) & (OP_READS | OP_WRITES)))
+        return inst;
+    uint32_t folded =
+        news == NEWS_TOUCHED && !(s->variant & SIMPLIFY_NO_FOLDING) ? fold(ir, inst) : 0;
     if (folded) {
         ir_spend(ir, 1);
         s->changed = true;
@@ -207,7 +242,8 @@ static uint32_t simplify_value(struct simplifier *s, uint32_t inst)
         return before;
     }
     if (ir_is_chain(ir, inst) && ir_is_local(ir, ir_arg(ir, inst, 0)) &&
-        ir_is_variable(ir, ir_arg(ir, inst, 0)) && s->changed && has_known_indexes(ir, inst))
+        ir_is_variable(ir, ir_arg(ir, inst, 0)) && news == NEWS_TOUCHED && s->changed &&
+        has_known_indexes(ir, inst))
         s->function->work |= WORK_PROMOTE;
     uint32_t op = ir_op(ir, inst);
     if (!(s->variant & SIMPLIFY_NO_NUMBERING))
@@ -353,7 +389,10 @@ bool pass_simplify(struct ir *ir, struct ir_function *function, const struct pas
                            .hoister = {ir, function, NULL},
                            .memory = {.alias.ir = ir, .function = function}};
 
-    ir_table_init(&s.values, ir->scratch, ir_count_uses(ir, function));
+    if (function->work & WORK_AFRESH)
+        function->simplified = 0;
+    uint32_t size = ir_count_uses(ir, function);
+    ir_table_init(&s.values, ir->scratch, function->simplified ? size / 2 : size);
     VEC_EACH (label, &function->preorder) {
         s.label = label;
         if (is_reached(&s, label))
@@ -367,6 +406,10 @@ bool pass_simplify(struct ir *ir, struct ir_function *function, const struct pas
             if (simplify_phi(&s, phi))
                 function->work |= WORK_SIMPLIFY;
     ir->counts_uses = false;
+    if (!call->variant) {
+        function->simplified = ir->epoch += EPOCH_STEP;
+        function->work &= ~(uint32_t)WORK_AFRESH;
+    }
     if (s.changed)
         function->work |= WORK_SWEEP | WORK_TIDY;
     return s.changed;

@@ -116,30 +116,6 @@ static void list_corpus(struct comparison *c)
     }
 }
 
-static void list_folder(struct comparison *c)
-{
-    string_list paths = list_files(&c->arena, c->folder, ".spv");
-
-    for (uint32_t n = 0; n < paths.count; n++) {
-        struct source source = {.path = paths.at[n], .module = read_module(&c->arena, paths.at[n])};
-
-        source.valid = !memo_validate(&c->memo, &c->scratch, env_default()->name, source.module);
-        source.vulkan = source.valid ? env_oldest_vulkan(source.module.words[1]) : NULL;
-        if (source.vulkan &&
-            memo_validate(&c->memo, &c->scratch, source.vulkan->name, source.module))
-            source.vulkan = NULL;
-        VEC_PUSH(&c->arena, &c->sources, source);
-    }
-}
-
-/* The oldest Vulkan that takes a module, or half of the time any later one. */
-static const char *pick_vulkan(struct random *random, const struct env *oldest)
-{
-    uint32_t count = (uint32_t)(env_find("vulkan") - oldest) + 1;
-
-    return oldest[random_chance(random, 50) ? 0 : random_below(random, count)].name;
-}
-
 /* Our first error, or NULL. */
 static const spvmill_diagnostic *our_verdict(struct comparison *c, struct question question)
 {
@@ -151,6 +127,31 @@ static const spvmill_diagnostic *our_verdict(struct comparison *c, struct questi
 
     spvmill_options_destroy(options);
     return status == SPVMILL_OK ? NULL : spvmill_diagnostics(c->ctx, &count);
+}
+
+/* Our own verdicts say which are valid, since the peer may crash. */
+static void list_folder(struct comparison *c)
+{
+    string_list paths = list_files(&c->arena, c->folder, ".spv");
+
+    for (uint32_t n = 0; n < paths.count; n++) {
+        struct source source = {.path = paths.at[n], .module = read_module(&c->arena, paths.at[n])};
+
+        source.valid = !our_verdict(c, (struct question){env_default()->name, "", source.module});
+        source.vulkan = source.valid ? env_oldest_vulkan(source.module.words[1]) : NULL;
+        if (source.vulkan &&
+            our_verdict(c, (struct question){source.vulkan->name, "", source.module}))
+            source.vulkan = NULL;
+        VEC_PUSH(&c->arena, &c->sources, source);
+    }
+}
+
+/* The oldest Vulkan that takes a module, or half of the time any later one. */
+static const char *pick_vulkan(struct random *random, const struct env *oldest)
+{
+    uint32_t count = (uint32_t)(env_find("vulkan") - oldest) + 1;
+
+    return oldest[random_chance(random, 50) ? 0 : random_below(random, count)].name;
 }
 
 static struct mutant mutate_module(struct arena *arena, spvmill_module module,

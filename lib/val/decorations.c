@@ -113,8 +113,9 @@ static bool is_buffer_or_storage_image(const struct val *v, const struct val_dec
         return val_marks(v, type) & MARK_ANY_BLOCK;
     case SpvStorageClassStorageBuffer:
         return val_marks(v, type) & MARK_BLOCK && val_is_variable(v, decoration->target);
-    case SpvStorageClassUniformConstant:
     case SpvStorageClassTileAttachmentQCOM:
+        return true;
+    case SpvStorageClassUniformConstant:
         return type->is & TYPE_TENSOR || (type->is & TYPE_IMAGE && val_word(v, type->inst, 7) == 2);
     default:
         return false;

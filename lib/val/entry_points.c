@@ -122,10 +122,7 @@ static void check_input_or_output(struct val *v, struct listing *list, uint32_t 
 
     u32vec_push(v->arena, &list->inputs_and_outputs, inst);
     if (marks & MARK_MEMBER_BUILT_IN) {
-        if (!(marks & MARK_BLOCK))
-            val_error(v, VAL_BUILT_IN_STRUCT, inst,
-                      "%s has built-in members, so it must be a Block", val_name(v, type->id));
-        else if (*block)
+        if (*block)
             val_error(v, VAL_BUILT_IN_STRUCT, list->entry->inst,
                       "both %s and %s are blocks of built-in %s", val_inst_name(v, *block),
                       val_inst_name(v, inst), input ? "inputs" : "outputs");
@@ -183,7 +180,11 @@ static bool has_banks(const struct val *v, uint32_t storage)
 static void check_listed(struct val *v, struct listing *list, uint32_t inst)
 {
     uint32_t storage = val_storage_of(v, inst), entry = list->entry->inst;
+    const struct val_type *type = val_variable_type(v, inst);
 
+    if ((val_marks(v, type) & (MARK_MEMBER_BUILT_IN | MARK_BLOCK)) == MARK_MEMBER_BUILT_IN)
+        val_error(v, VAL_BUILT_IN_STRUCT, inst, "%s has built-in members, so it must be a Block",
+                  val_name(v, type->id));
     if (val_has(v, SpvCapabilityMeshShadingEXT))
         check_mesh_interface(v, inst, list->entry->model, storage);
     if (val_is_input_or_output(storage)) {

@@ -165,7 +165,7 @@ struct val {
     struct arena *arena; /* lasts until val_module returns; do not release to a mark */
     const struct val_options *options;
     const struct env *env;
-    bool vulkan, opencl, opengl;
+    bool vulkan, opencl;
     uint32_t minor;                                      /* the module is SPIR-V 1.minor */
     uint32_t addressing, memory_model;                   /* SpvAddressingModel, SpvMemoryModel */
     uint64_t capabilities[BITS_WORDS(CAPABILITY_LIMIT)]; /* declared or implied */

@@ -98,7 +98,6 @@ void val_module(struct arena *scratch, const struct index *ix, const struct val_
         .env = options->env,
         .vulkan = options->env->api == API_VULKAN,
         .opencl = options->env->api == API_OPENCL,
-        .opengl = options->env->api == API_OPENGL,
         .minor = ix->version >> 8 & 0xFF,
         .facts = ARENA_ZERO(scratch, struct val_fact, ix->inst_count),
         .functions = ARENA_ZERO(scratch, struct val_function, ix->functions.count),

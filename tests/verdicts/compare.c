@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "spirv/as.h"
+#include "spirv/env.h"
+#include "support/corpus.h"
 #include "support/isolate.h"
 #include "support/modules.h"
 #include "support/mutate.h"
@@ -22,9 +23,6 @@ static const char usage[] =
     "  -c FILE     remember the peer's verdicts in FILE\n"
     "  -w FOLDER   write the smallest example of each disagreement to FOLDER\n"
     "  -p PERCENT  succeed if this share of the verdicts agrees (100)";
-
-/* Of corpus/index.tsv. */
-enum column { PATH, BYTES, MODULE_VERSION, PRODUCER, ENV, VALID, COLUMN_COUNT };
 
 struct source {
     const char *path;
@@ -72,47 +70,22 @@ struct comparison {
     struct disagreement *disagreements; /* likewise */
 };
 
-static spvmill_module load(struct comparison *c, const char *path, const char *version)
-{
-    spvmill_module module;
-
-    if (strcmp(strrchr(path, '.'), ".spvasm") != 0)
-        return read_module(&c->arena, path);
-    spvmill_text text = read_file(&c->scratch, path);
-
-    if (as_text(c->ctx, env_find(version), text.chars, text.length, SPVMILL_AS_PRESERVE_NUMERIC_IDS,
-                &module) != SPVMILL_OK)
-        return (spvmill_module){0}; /* for older SPIRV-Headers */
-    return copy_module(&c->arena, module);
-}
-
 static void list_corpus(struct comparison *c)
 {
-    struct arena *arena = &c->arena;
-    const char *corpus = shared_path(arena, "corpus");
-    spvmill_text index = read_file(arena, arena_printf(arena, "%s/index.tsv", corpus));
-    string_list rows = split_string(arena, index.chars, "\n");
+    corpus_list entries = corpus_read(&c->arena);
 
-    for (unsigned long n = 1; n < rows.count; n += c->stride) {
-        string_list row = split_string(arena, rows.at[n], "\t");
+    for (unsigned long n = 0; n < entries.count; n += c->stride) {
+        const struct corpus_entry *entry = &entries.at[n];
 
-        if (row.count < COLUMN_COUNT)
-            die("row %lu of the corpus index is too short", n);
-        if (strtoul(row.at[BYTES], NULL, 10) > c->max_bytes)
+        if (entry->byte_size > c->max_bytes)
             continue;
-        struct source source = {
-            .path = row.at[PATH],
-            .vulkan = env_find(row.at[ENV]),
-            .valid = strcmp(row.at[VALID], "yes") == 0,
-            .module =
-                load(c, arena_printf(arena, "%s/%s", corpus, row.at[PATH]), row.at[MODULE_VERSION]),
-        };
+        struct source source = {entry->path, entry->env ? env_find(entry->env) : NULL, entry->valid,
+                                corpus_load(&c->arena, c->ctx, entry)};
 
         if (source.module.words)
-            VEC_PUSH(arena, &c->sources, source);
+            VEC_PUSH(&c->arena, &c->sources, source);
         else
             printf("left out, since it does not assemble: %s\n", source.path);
-        arena_reset(&c->scratch);
     }
 }
 

@@ -40,7 +40,7 @@ static uint32_t decorate(struct ir *ir, uint32_t value, struct origin origin)
     uint32_t flags =
         (origin.all & DECOR_RELAXED) | (origin.any & carried & ~(uint32_t)DECOR_RELAXED);
 
-    if (!origin.any)
+    if (!origin.any && !ir_at(ir, value)->decor)
         return value;
     if (!can_contract(ir_op(ir, value)))
         flags &= ~(uint32_t)DECOR_NO_CONTRACTION;
@@ -54,6 +54,7 @@ static uint32_t decorate(struct ir *ir, uint32_t value, struct origin origin)
 uint32_t rewrite_as(struct ir *ir, uint32_t value, struct origin origin, uint32_t op,
                     uint32_t count, const uint32_t *args)
 {
+    origin.any |= decor_flags(ir, value) & DECOR_NON_UNIFORM;
     ir_rewrite(ir, value, op, count, args);
     return decorate(ir, value, origin);
 }

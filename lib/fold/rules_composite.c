@@ -1,7 +1,7 @@
 /* rules_composite.c: chains of extractions, insertions, constructions and copies. */
 #include "fold/rules.h"
 
-enum { MAX_PATH = 12, MAX_CHAIN = 128, MAX_ELEMENTS = 64 };
+enum { MAX_PATH = 12, MAX_CHAIN = 128, MAX_ELEMENTS = 64, MAX_COPIED_ELEMENTS = 1024 };
 
 /* Indexes, as literal operands. */
 struct path {
@@ -277,9 +277,11 @@ static uint32_t insert_chain_to_construct(struct ir *ir, uint32_t value)
         return 0;
     memset(elements, 0, length * sizeof *elements);
     for (uint32_t steps = 0; missing && is_op(ir, link, SpvOpCompositeInsert); steps++) {
+        if (steps == MAX_CHAIN || ir_literal(ir, link, 2) >= length)
+            return 0;
         uint32_t *element = &elements[ir_literal(ir, link, 2)];
 
-        if (steps == MAX_CHAIN || (!*element && path_of(ir, link).length > 1))
+        if (!*element && path_of(ir, link).length > 1)
             return 0;
         missing -= !*element;
         *element = *element ? *element : ir_arg(ir, link, 0);
@@ -422,7 +424,8 @@ static uint32_t copy_of_construct(struct ir *ir, uint32_t value)
         return constant_undef(ir, type);
     if (ir_op(ir, source) == SpvOpConstantNull)
         return constant_zero(ir, type);
-    if (ir_op(ir, source) != SpvOpConstantComposite &&
+    if (!(ir_op(ir, source) == SpvOpConstantComposite &&
+          ir_count(ir, source) <= MAX_COPIED_ELEMENTS) &&
         !(is_op(ir, source, SpvOpCompositeConstruct) && ir_has_one_use(ir, source)))
         return 0;
     for (uint32_t i = 0; i < ir_count(ir, source); i++)

@@ -257,9 +257,8 @@ void val_check_matrix_reduce(struct val *v, uint32_t inst)
         !expect_use(v, inst, 1, USE_ACCUMULATOR) || !expect_use(v, inst, 3, USE_ACCUMULATOR) ||
         !expect_equal(v, inst, "the scope", result.scope, matrix.scope) || !check_combiner(v, inst))
         return;
-    if (mask & TWO_BY_TWO && mask != TWO_BY_TWO)
-        val_error(v, VAL_COOPERATIVE_SHAPE, inst,
-                  "a 2x2 reduction cannot also be by Row or Column");
+    if (!mask || mask > TWO_BY_TWO)
+        val_operand_error(v, VAL_COOPERATIVE_SHAPE, inst, 4, "must be Row, Column, both, or 2x2");
     if (mask == TWO_BY_TWO) {
         result.rows = result.rows > INT32_MAX ? VAL_NONE : result.rows * 2;
         result.columns = result.columns > INT32_MAX ? VAL_NONE : result.columns * 2;

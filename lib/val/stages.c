@@ -52,3 +52,25 @@ void val_check_interlock(struct val *v, uint32_t inst)
 {
     val_defer(v, inst, check_interlock_mode, 0);
 }
+
+static void check_output_count(struct val *v, uint32_t inst, const struct val_entry *entry,
+                               uint32_t word, uint32_t mode)
+{
+    uint32_t limit = val_entry_mode(v, entry, mode), count = val_known_operand(v, inst, word);
+
+    if (limit && count != VAL_NONE && count > val_word(v, limit, 3))
+        val_operand_error(v, VAL_MESH_OUTPUT_COUNT, inst, word, "is %u, but %s has %s %u", count,
+                          val_name(v, entry->id), grammar_enumerant_name(KIND_ExecutionMode, mode),
+                          val_word(v, limit, 3));
+}
+
+static void check_output_counts(struct val *v, uint32_t inst, const struct val_entry *entry)
+{
+    check_output_count(v, inst, entry, 1, SpvExecutionModeOutputVertices);
+    check_output_count(v, inst, entry, 2, SpvExecutionModeOutputPrimitivesEXT);
+}
+
+void val_check_mesh_outputs(struct val *v, uint32_t inst)
+{
+    val_defer(v, inst, check_output_counts, inst);
+}

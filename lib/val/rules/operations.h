@@ -5,6 +5,7 @@ RULE(OPERAND_VARIABLE, "operand-variable", "", "A payload, ray query or hit obje
 RULE(EXECUTION_MODEL, "execution-model", "", "An instruction is reached only from the execution models that have it.")
 RULE(DERIVATIVE_GROUP, "derivative-group", "", "A compute, mesh or task shader that takes derivatives has a derivative group mode.")
 RULE(INTERLOCK_MODE, "interlock-mode", "", "An entry point that begins or ends an interlock has an interlock mode.")
+RULE(MESH_OUTPUT_COUNT, "mesh-output-count", "", "OpSetMeshOutputsEXT asks for no more vertices and primitives than the modes allow.")
 RULE(SCOPE_CONSTANT, "scope-constant", "", "In a shader, scopes and memory semantics are OpConstant.")
 RULE(SCOPE_VALUE, "scope-value", "", "A scope has the value of an enumerant.")
 RULE(SCOPE_CAPABILITY, "scope-capability", "", "A memory scope has the capability that it needs in the memory model.")

@@ -188,6 +188,15 @@ static bool encode_new_id(struct assembler *a, struct token token, uint32_t *kno
 
 static inline bool encode_id(struct assembler *a, struct token token)
 {
+    uint32_t number = token_short_id(token, a->end);
+
+    if (number && number <= a->dense_limit && !(a->flags & SPVMILL_AS_PRESERVE_NUMERIC_IDS)) {
+        if (!a->numbered[number]) {
+            a->numbered[number] = ++a->last_named;
+            a->bound = a->last_named + 1;
+        }
+        return emit(a, a->numbered[number]);
+    }
     uint32_t *known = recent_value(&a->recent, MEANS_ID, token, a->end);
 
     return *known ? emit(a, *known) : encode_new_id(a, token, known);

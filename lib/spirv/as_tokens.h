@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 /* At the end of the text, `length` is 0. */
 struct token {
@@ -38,6 +39,25 @@ static inline struct token scanner_next(struct scanner *scanner)
     if (scanner->next == scanner->count)
         scanner_fill(scanner);
     return scanner->tokens[scanner->next++];
+}
+
+/* The number in an id of up to 7 digits that does not start with 0. Otherwise 0, as also for a
+ * token within 8 characters of `end`. Has no branch on the length. */
+static inline uint32_t token_short_id(struct token token, const char *end)
+{
+    const uint64_t each = UINT64_C(0x0101010101010101);
+    uint64_t chunk;
+
+    if (token.chars[0] != '%' || token.length - 2 > 6 || end - token.chars < 8 ||
+        (uint8_t)(token.chars[1] - '1') > 8)
+        return 0;
+    memcpy(&chunk, token.chars, sizeof chunk);
+    chunk = (chunk ^ '0' * each) >> 8 << 8 * (9 - token.length);
+    if ((chunk | (chunk + 6 * each)) & 0xF0 * each)
+        return 0;
+    chunk = (chunk * 10 + (chunk >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
+    chunk = (chunk * 100 + (chunk >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
+    return (uint32_t)(chunk * 10000 + (chunk >> 32));
 }
 
 /* Whether it is '%' followed by letters, digits and underscores. */

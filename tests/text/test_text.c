@@ -245,6 +245,28 @@ static void tells_names_apart(void **state)
         assert_int_equal(module.words[SPIRV_HEADER_WORDS + 2 * i + 1], i % COUNT + 1);
 }
 
+static void reads_numeric_ids(void **state)
+{
+    static const char *const others[] = {"%0", "%012", "%1a", "%12:", "%1/", "%12345678", "1234"};
+
+    (void)state;
+    for (uint32_t number = 1; number < 10000000; number += number / 3 + 1) {
+        const char *text = arena_printf(&arena, "%%%u 99999999", number);
+        const char *end = text + strlen(text);
+
+        assert_int_equal(token_short_id(token_scan(text, end), end), number);
+    }
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        const char *text = arena_printf(&arena, "%s 99999999", others[i]);
+        const char *end = text + strlen(text);
+
+        assert_int_equal(token_short_id(token_scan(text, end), end), 0);
+    }
+    /* An id near the end of the text is read in another way. */
+    spvmill_module module = assemble(arena_printf(&arena, "OpBranch %%2 %200sOpBranch %%2", ""), 0);
+    assert_int_equal(module.words[6], module.words[8]);
+}
+
 static void scans_blocks_as_single_tokens(void **state)
 {
     static const char common[] = "aaaab%=  \n", rare[] = "\"\\;\t\r\x01\xC3";
@@ -274,11 +296,17 @@ static void scans_blocks_as_single_tokens(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(encodes_operands),        cmocka_unit_test(numbers_ids),
-        cmocka_unit_test(locates_errors),          cmocka_unit_test(reads_text_saved_on_windows),
-        cmocka_unit_test(prints_with_each_option), cmocka_unit_test(prints_long_names_as_numbers),
-        cmocka_unit_test(keeps_every_number),      cmocka_unit_test(keeps_random_instructions),
-        cmocka_unit_test(tells_names_apart),       cmocka_unit_test(scans_blocks_as_single_tokens),
+        cmocka_unit_test(encodes_operands),
+        cmocka_unit_test(numbers_ids),
+        cmocka_unit_test(locates_errors),
+        cmocka_unit_test(reads_text_saved_on_windows),
+        cmocka_unit_test(prints_with_each_option),
+        cmocka_unit_test(prints_long_names_as_numbers),
+        cmocka_unit_test(keeps_every_number),
+        cmocka_unit_test(keeps_random_instructions),
+        cmocka_unit_test(tells_names_apart),
+        cmocka_unit_test(reads_numeric_ids),
+        cmocka_unit_test(scans_blocks_as_single_tokens),
     };
 
     ctx = must_create_context();

@@ -1,12 +1,15 @@
 /* cooperative_matrices.c: cooperative matrix types, and the instructions that only they have. */
 #include "val/operations.h"
+#include "val/phases.h"
 
 /* The operands of a matrix type, each as val_known gives it. */
 struct shape {
     uint32_t scope, rows, columns, use;
 };
 
+/* The values of CooperativeMatrixUse and CooperativeMatrixLayout, which older headers lack. */
 enum { USE_A, USE_B, USE_ACCUMULATOR };
+enum { ROW_MAJOR, COLUMN_MAJOR, ROW_BLOCKED = 4202, COLUMN_BLOCKED };
 
 static struct shape shape_of(const struct val *v, const struct val_type *type)
 {
@@ -78,8 +81,18 @@ void val_check_matrix_type(struct val *v, uint32_t inst)
         return;
     if (known_to_differ(scope, SpvScopeWorkgroup) && scope != SpvScopeSubgroup)
         val_operand_error(v, VAL_COOPERATIVE_SCOPE, inst, 3, "must be Workgroup or Subgroup");
-    for (uint32_t e = 0; scope == SpvScopeWorkgroup && e < v->entries.count; e++)
-        check_workgroup_size(v, inst, &v->entries.at[e]);
+}
+
+/* If the first type of scope Workgroup comes late enough, they all do. */
+void val_workgroup_matrices(struct val *v)
+{
+    for (const struct val_type *type = v->types; type < v->types + v->type_count; type++) {
+        if (type->is & TYPE_COOP && shape_of(v, type).scope == SpvScopeWorkgroup) {
+            for (uint32_t e = 0; e < v->entries.count; e++)
+                check_workgroup_size(v, type->inst, &v->entries.at[e]);
+            return;
+        }
+    }
 }
 
 void val_check_matrix_length(struct val *v, uint32_t inst)
@@ -115,6 +128,45 @@ static bool check_pointee(struct val *v, uint32_t inst, uint32_t word)
                              val_name(v, pointer->element));
 }
 
+/* The stride of a blocked layout says how many blocks of 4 rows of 16 bytes are interleaved. */
+static bool check_blocks(struct val *v, uint32_t inst, uint32_t word, const struct val_type *matrix)
+{
+    bool by_rows = val_known_operand(v, inst, word) == ROW_BLOCKED;
+    uint32_t stride = val_known_operand(v, inst, word + 1);
+    struct shape shape = shape_of(v, matrix);
+
+    if (!val_has(v, SpvCapabilityCooperativeMatrixLayoutsARM))
+        return val_operand_error(
+            v, VAL_NEEDS_CAPABILITY, inst, word,
+            "is blocked, which needs the capability CooperativeMatrixLayoutsARM");
+    if (!val_expect_constant(v, inst, word + 1))
+        return false;
+    if (stride == VAL_NONE)
+        return true;
+    if (!is_power_of_two(stride) || stride > 4)
+        return val_operand_error(v, VAL_COOPERATIVE_STRIDE, inst, word + 1,
+                                 "is %u, but must be 1, 2 or 4 in a blocked layout", stride);
+    uint32_t rows = 4 * (by_rows ? 1 : stride), bits = 128 * (by_rows ? stride : 1);
+    return ((shape.rows == VAL_NONE || shape.rows % rows == 0) &&
+            (shape.columns == VAL_NONE || (uint64_t)shape.columns * matrix->width % bits == 0)) ||
+           val_error(v, VAL_COOPERATIVE_SHAPE, inst,
+                     "this blocked layout needs a multiple of %u rows, of a multiple of %u bytes, "
+                     "unlike %s",
+                     rows, bits / 8, val_name(v, matrix->id));
+}
+
+/* The MemoryLayout is at `word`, and the Stride may follow it. */
+static bool check_layout(struct val *v, uint32_t inst, uint32_t word, const struct val_type *matrix)
+{
+    uint32_t layout = val_known_operand(v, inst, word);
+    bool blocked = layout == ROW_BLOCKED || layout == COLUMN_BLOCKED;
+
+    if ((blocked || layout <= COLUMN_MAJOR) && val_word_count(v, inst) == word + 1)
+        return val_operand_error(v, VAL_COOPERATIVE_STRIDE, inst, word,
+                                 "is %u, which needs a Stride", layout);
+    return !blocked || check_blocks(v, inst, word, matrix);
+}
+
 void val_check_matrix_access(struct val *v, uint32_t inst)
 {
     uint32_t opcode = val_opcode(v, inst);
@@ -127,10 +179,8 @@ void val_check_matrix_access(struct val *v, uint32_t inst)
                                     : SpvOpTypeCooperativeMatrixNV) ||
         !check_pointer(v, inst, pointer, khr) || !check_pointee(v, inst, pointer))
         return;
-    /* RowMajorKHR is 0, and ColumnMajorKHR is 1. */
-    if (khr && val_word_count(v, inst) == layout + 1 && val_known_operand(v, inst, layout) <= 1)
-        val_error(v, VAL_COOPERATIVE_STRIDE, inst, "a row- or column-major layout needs a Stride");
-    else
+    if (!khr || check_layout(v, inst, layout,
+                             writes ? val_operand_type(v, inst, 2) : val_result_type(v, inst)))
         val_memory_operands(v, inst, layout + 2, val_word(v, inst, pointer), writes);
 }
 

@@ -48,6 +48,7 @@ void val_run_deferred(struct val *v);
 void val_interface(struct val *v);
 void val_variable_pointers(struct val *v);
 void val_debug_positions(struct val *v);
+void val_workgroup_matrices(struct val *v);
 void val_graphs(struct val *v);
 void val_image_processing(struct val *v);
 

@@ -83,7 +83,7 @@ RULE(COOPERATIVE_WORKGROUP_SIZE, "cooperative-workgroup-size", "", "The workgrou
 RULE(COOPERATIVE_USE, "cooperative-use", "", "A cooperative matrix has the Use that its place needs.")
 RULE(COOPERATIVE_SHAPE, "cooperative-shape", "", "The cooperative matrices of an instruction agree in scope and size.")
 RULE(COOPERATIVE_STORAGE, "cooperative-storage", "StandaloneSpirv-Pointer-08973", "A cooperative matrix is loaded from, and stored to, shared memory or a buffer.")
-RULE(COOPERATIVE_STRIDE, "cooperative-stride", "", "A row- or column-major layout has a stride.")
+RULE(COOPERATIVE_STRIDE, "cooperative-stride", "", "A cooperative matrix in memory has a stride that fits its layout.")
 RULE(COOPERATIVE_FUNCTION, "cooperative-function", "", "A function that is called for each element has the right type.")
 RULE(COOPERATIVE_ARRAY, "cooperative-array", "", "Arrays fit the QCOM conversions of cooperative matrices.")
 RULE(COOPERATIVE_PRODUCT, "cooperative-product", "", "M and K match the cooperative vectors of a product.")

@@ -114,8 +114,9 @@ static bool check_pointer(struct val *v, uint32_t inst, uint32_t word, bool khr)
     static const uint32_t storages[] = {SpvStorageClassWorkgroup, SpvStorageClassStorageBuffer,
                                         SpvStorageClassPhysicalStorageBuffer, VAL_NONE};
 
-    return (khr && !v->vulkan) ||
-           val_expect_storages(v, VAL_COOPERATIVE_STORAGE, inst, word, storages);
+    return val_expect_defined_pointer(v, inst, word) &&
+           ((khr && !v->vulkan) ||
+            val_expect_storages(v, VAL_COOPERATIVE_STORAGE, inst, word, storages));
 }
 
 static bool check_pointee(struct val *v, uint32_t inst, uint32_t word)

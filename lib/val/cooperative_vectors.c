@@ -15,7 +15,8 @@ static bool check_array_pointer(struct val *v, uint32_t inst, uint32_t word)
                                         SpvStorageClassPhysicalStorageBuffer, VAL_NONE};
     const struct val_type *array = val_element(v, val_operand_type(v, inst, word));
 
-    if (!val_expect_storages(v, VAL_POINTER_STORAGE, inst, word, storages))
+    if (!val_expect_defined_pointer(v, inst, word) ||
+        !val_expect_storages(v, VAL_POINTER_STORAGE, inst, word, storages))
         return false;
     return (array->is & TYPE_ARRAYS && val_element(v, array)->is & TYPE_NUMBERS) ||
            val_operand_error(v, VAL_OPERAND_TYPE, inst, word,

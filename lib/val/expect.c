@@ -57,6 +57,15 @@ bool val_expect_declared_by(struct val *v, uint32_t inst, uint32_t word, uint32_
                              val_name(v, type->id));
 }
 
+bool val_expect_defined_pointer(struct val *v, uint32_t inst, uint32_t word)
+{
+    uint32_t def = val_def(v, val_word(v, inst, word));
+
+    return !(v->facts[def].sort & SORT_LOOSE_POINTER) ||
+           val_operand_error(v, VAL_LOGICAL_POINTER, inst, word,
+                             "cannot be a logical pointer that is made by %s", val_op_name(v, def));
+}
+
 void val_check_typed_pointers(struct val *v, uint32_t inst)
 {
     for (uint32_t word = 1; word < val_word_count(v, inst); word++)

@@ -41,6 +41,9 @@ bool val_expect_storages(struct val *v, enum val_rule rule, uint32_t inst, uint3
 /* Checks that the value at a word (1 is the Result Type) has a type that `opcode` declares. */
 bool val_expect_declared_by(struct val *v, uint32_t inst, uint32_t word, uint32_t opcode);
 
+/* Checks that memory can be reached through the pointer at a word, as OpLoad would. */
+bool val_expect_defined_pointer(struct val *v, uint32_t inst, uint32_t word);
+
 /* Checks that the value at a word is an integer as wide as a pointer. */
 bool val_expect_size(struct val *v, uint32_t inst, uint32_t word);
 

@@ -1,6 +1,7 @@
 /* test_rules.c: every folding rule fires, and keeps what it says that it keeps.
  *
- * SPVMILL_TEST_EFFORT=N makes each test N times as long.
+ * SPVMILL_TEST_EFFORT=N makes each test N times as long. An argument is a pattern for the names of
+ * the tests to run.
  */
 #include <stdarg.h>
 #include <stdlib.h>
@@ -141,7 +142,7 @@ static void test_each_function_fires_and_is_right(void **state)
     arena_destroy(&arena);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_only_fast_math_changes_values),
@@ -152,6 +153,8 @@ int main(void)
     const char *setting = getenv("SPVMILL_TEST_EFFORT");
 
     effort = setting ? max_u32((uint32_t)strtoul(setting, NULL, 10), 1) : 1;
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
 
     trial_destroy(&trial);

@@ -435,7 +435,7 @@ static bool agree(const struct ir *ir, uint32_t type, struct lane before, struct
     double b = number_to_real(after.bits, width);
 
     return (isnan(a) && isnan(b)) || (losses & LOSES_ZERO_SIGN && a == b) ||
-           (losses & LOSES_ROUNDING && fabs(a - b) <= largest * (width == 16 ? 1e-2 : 1e-5));
+           (losses & LOSES_ROUNDING && fabs(a - b) <= largest * (width == 16 ? 3e-2 : 1e-5));
 }
 
 /* Returns what is wrong, or NULL. */

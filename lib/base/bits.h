@@ -33,7 +33,11 @@ static inline uint32_t bits_count(uint64_t word)
 /* The position of the lowest set bit, or 64. */
 static inline uint32_t bits_lowest(uint64_t word)
 {
+#ifdef __GNUC__
+    return word ? (uint32_t)__builtin_ctzll(word) : 64;
+#else
     return bits_count((word & (0 - word)) - 1);
+#endif
 }
 
 static inline bool is_power_of_two(uint64_t word)

@@ -169,11 +169,18 @@ uint32_t ir_copy(struct ir *ir, uint32_t value)
 /* Adds 1, or UINT32_MAX for -1, to the use count of each operand. */
 static inline void add_uses(struct ir *ir, uint32_t value, uint32_t amount)
 {
-    const uint32_t *args = ir_args(ir, value);
+    uint32_t *args = ir->pool.at + ir_at(ir, value)->args;
+    const uint32_t *forward = ir->forward;
+    uint32_t *uses = ir->uses;
 
-    for (uint32_t i = 0, count = ir_count(ir, value); i < count; i++)
-        if (ir_is_value(args[i]))
-            ir->uses[args[i]] += amount;
+    /* A literal counts for value 0, which spares a branch that is hard to predict. */
+    for (uint32_t i = 0, count = ir_count(ir, value); i < count; i++) {
+        uint32_t operand = ir_value_or_none(args[i]);
+
+        if (forward[operand])
+            operand = args[i] = ir_follow(ir, operand);
+        uses[operand] += amount;
+    }
 }
 
 uint32_t ir_count_uses(struct ir *ir, const struct ir_function *function)

@@ -261,6 +261,11 @@ static inline bool ir_is_value(uint32_t operand)
     return operand < IR_LITERAL_TAG;
 }
 
+static inline uint32_t ir_value_or_none(uint32_t operand)
+{
+    return operand & ((operand >> 31) - 1);
+}
+
 static inline struct ir_inst *ir_at(const struct ir *ir, uint32_t value)
 {
     return &ir->insts[value];
@@ -294,7 +299,7 @@ static inline uint32_t ir_arg(const struct ir *ir, uint32_t value, uint32_t n)
 {
     assert(n < ir_count(ir, value));
     uint32_t operand = ir->pool.at[ir->insts[value].args + n];
-    return ir_is_value(operand) ? ir_resolve(ir, operand) : operand;
+    return ir->forward[ir_value_or_none(operand)] ? ir_follow(ir, operand) : operand;
 }
 
 /* All operands, resolved in place. */
@@ -303,7 +308,7 @@ static inline const uint32_t *ir_args(const struct ir *ir, uint32_t value)
     uint32_t *args = ir->pool.at + ir->insts[value].args;
 
     for (uint32_t i = 0, count = ir_count(ir, value); i < count; i++)
-        if (ir_is_value(args[i]) && ir->forward[args[i]])
+        if (ir->forward[ir_value_or_none(args[i])])
             args[i] = ir_follow(ir, args[i]);
     return args;
 }
@@ -369,7 +374,7 @@ static inline uint32_t ir_block_of(const struct ir *ir, uint32_t value)
 
 static inline bool ir_is_local(const struct ir *ir, uint32_t operand)
 {
-    return ir_is_value(operand) && ir->insts[operand].block;
+    return ir->insts[ir_value_or_none(operand)].block;
 }
 
 static inline uint32_t ir_next(const struct ir *ir, uint32_t value)

@@ -28,9 +28,8 @@ struct localizer {
 
 static struct candidate *candidate_of(const struct localizer *l, uint32_t operand)
 {
-    return ir_is_value(operand) && ir_tag(l->ir, operand)
-               ? &l->candidates.at[ir_tag(l->ir, operand) - 1]
-               : NULL;
+    return ir_tag(l->ir, ir_value_or_none(operand)) ? &l->candidates.at[ir_tag(l->ir, operand) - 1]
+                                                    : NULL;
 }
 
 static bool is_private(const struct ir *ir, uint32_t global)

@@ -83,9 +83,8 @@ static const struct ir_block *block_at(const struct promoter *p, uint32_t place)
 
 static struct variable *variable_of(const struct promoter *p, uint32_t operand)
 {
-    return ir_is_value(operand) && ir_tag(p->ir, operand)
-               ? &p->variables.at[ir_tag(p->ir, operand) - 1]
-               : NULL;
+    return ir_tag(p->ir, ir_value_or_none(operand)) ? &p->variables.at[ir_tag(p->ir, operand) - 1]
+                                                    : NULL;
 }
 
 static void add_access(struct promoter *p, struct variable *variable, uint32_t inst, uint32_t place)

@@ -24,7 +24,7 @@ static inline void mark(struct pruner *p, uint32_t operand)
 {
     struct ir *ir = p->ir;
 
-    if (!ir_is_value(operand) || ir_is_local(ir, operand) || ir_tag(ir, operand))
+    if (ir_is_local(ir, operand) | ir_tag(ir, ir_value_or_none(operand)))
         return;
     ir_set_tag(ir, operand, true);
     u32vec_push(ir->scratch, &p->stack, operand);

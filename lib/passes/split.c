@@ -109,7 +109,7 @@ static void note_operands(struct splitter *s, uint32_t inst)
     const uint32_t *args = ir_args(s->ir, inst);
 
     for (uint32_t i = 0; i < ir_count(s->ir, inst); i++)
-        if (ir_is_value(args[i]) && ir_tag(s->ir, args[i]))
+        if (ir_tag(s->ir, ir_value_or_none(args[i])))
             note_operand(s, inst, i, args[i]);
 }
 

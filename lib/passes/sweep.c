@@ -34,6 +34,7 @@ struct sweeper {
     u32vec constructs;    /* headers whose branches do */
     struct map stores_to; /* by local variable: 1 + a place in `stores` */
     VEC(struct store) stores;
+    struct map stuck; /* local variables with an unknown index, or that a call takes */
     uint32_t traits;
 };
 
@@ -45,11 +46,9 @@ static inline uint32_t lane_bit(uint32_t index)
 static inline void need(struct sweeper *s, uint32_t operand, uint32_t lanes)
 {
     struct ir *ir = s->ir;
+    uint32_t tag = ir_tag(ir, ir_value_or_none(operand));
 
-    if (!ir_is_local(ir, operand))
-        return;
-    uint32_t tag = ir_tag(ir, operand);
-    if (!(lanes & ~tag))
+    if (!((lanes & ~tag) && ir_is_local(ir, operand)))
         return;
     ir_set_tag(ir, operand, tag | lanes | QUEUED);
     if (!(tag & QUEUED))
@@ -191,18 +190,30 @@ static bool has_separate_lanes(struct ir *ir, uint32_t type)
 static void mark_operands(struct sweeper *s, uint32_t inst, uint32_t lanes)
 {
     struct ir *ir = s->ir;
-    const uint32_t *args = ir_args(ir, inst);
     uint32_t count = ir_count(ir, inst);
 
     if (lanes != ALL_LANES && (ir_op(ir, ir_type(ir, inst)) != SpvOpTypeVector ||
                                (ir_traits(ir, inst) & (OP_LANEWISE | OP_GUARDED)) != OP_LANEWISE))
         lanes = ALL_LANES;
     for (uint32_t i = 0; i < count; i++) {
-        bool by_lane = lanes != ALL_LANES && ir_is_value(args[i]) &&
-                       ir_op(ir, ir_type(ir, args[i])) == SpvOpTypeVector;
+        uint32_t operand = ir_arg(ir, inst, i);
+        bool by_lane = lanes != ALL_LANES && ir_is_value(operand) &&
+                       ir_op(ir, ir_type(ir, operand)) == SpvOpTypeVector;
 
-        need(s, args[i], by_lane ? lanes : ALL_LANES);
+        need(s, operand, by_lane ? lanes : ALL_LANES);
     }
+}
+
+static void note_stuck_variables(struct sweeper *s, uint32_t inst)
+{
+    struct ir *ir = s->ir;
+    uint32_t count = ir_count(ir, inst);
+
+    if (ir_is_chain(ir, inst))
+        count = count > 1 && !constant_is_scalar(ir, ir_arg(ir, inst, 1));
+    for (uint32_t i = 0; i < count; i++)
+        if (ir_is_local(ir, ir_arg(ir, inst, i)) && ir_is_variable(ir, ir_arg(ir, inst, i)))
+            *map_put(ir->scratch, &s->stuck, ir_arg(ir, inst, i)) = true;
 }
 
 static void mark_instruction(struct sweeper *s, uint32_t inst)
@@ -223,6 +234,12 @@ static void mark_instruction(struct sweeper *s, uint32_t inst)
             need(s, ir_arg(ir, inst, i), lanes);
             need_edge_from(s, ir_arg(ir, inst, i + 1));
         }
+        break;
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+    case SpvOpFunctionCall:
+        note_stuck_variables(s, inst);
+        mark_operands(s, inst, ALL_LANES);
         break;
     case SpvOpCompositeExtract: {
         uint32_t whole = ir_arg(ir, inst, 0);
@@ -396,6 +413,19 @@ static bool sweep_block(struct sweeper *s, uint32_t label)
     return changed;
 }
 
+/* Spares promotion a walk that could find nothing. */
+static bool has_hopeful_variable(const struct sweeper *s)
+{
+    const struct ir *ir = s->ir;
+
+    for (uint32_t inst = ir_next(ir, s->function->blocks.at[0]); ir_is_variable(ir, inst);
+         inst = ir_next(ir, inst))
+        if (!map_get(&s->stuck, inst) ||
+            ir_op(ir, type_pointee(ir, ir_type(ir, inst))) == SpvOpTypeVector)
+            return true;
+    return false;
+}
+
 bool pass_sweep(struct ir *ir, struct ir_function *function, const struct pass_call *call)
 {
     struct sweeper s = {.ir = ir, .function = function, .traits = OP_GUARDED};
@@ -415,6 +445,8 @@ bool pass_sweep(struct ir *ir, struct ir_function *function, const struct pass_c
         changed |= sweep_block(&s, label);
     changed |= !function->has_cfg;
     function->traits = s.traits;
+    if (!has_hopeful_variable(&s))
+        function->work &= ~(uint32_t)WORK_PROMOTE;
     if (changed)
         function->work |= WORK_TIDY;
     return changed;

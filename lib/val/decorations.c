@@ -75,7 +75,7 @@ static void check_component(struct val *v, const struct val_decoration *decorati
     uint32_t first = decoration->value, count = type->count * (type->width == 64 ? 2 : 1);
     const char *vuid, *fault;
 
-    if (!(type->is & TYPE_NUMBERS)) {
+    if (!(type->is & TYPE_NUMBERS) || val_target_type(v, decoration)->is & TYPE_RUNTIME_ARRAY) {
         vuid = "StandaloneSpirv-Component-10583";
         fault = "it is not made of numerical scalars or vectors";
     } else if (first > 3) {

@@ -32,6 +32,8 @@ static bool may_refer_forward(const struct val *v, uint32_t inst, uint32_t word,
     case SpvOpConditionalEntryPointINTEL:
     case SpvOpGraphEntryPointARM:
         return true;
+    case SpvOpSource:
+        return false;
     case SpvOpGroupDecorate:
     case SpvOpGroupMemberDecorate:
         return word > 1;

@@ -60,6 +60,25 @@ uint32_t type_length(const struct ir *ir, uint32_t type)
     }
 }
 
+bool type_has_few_parts(const struct ir *ir, uint32_t type)
+{
+    uint32_t parts[FEW_PARTS];
+
+    parts[0] = type;
+    for (uint32_t done = 0, count = 1; done < count; done++) {
+        uint32_t part = parts[done];
+        uint32_t length = type_length(ir, part);
+
+        if (ir_op(ir, part) != SpvOpTypeStruct && ir_op(ir, part) != SpvOpTypeArray)
+            continue;
+        if (!length || length > FEW_PARTS - count)
+            return false;
+        for (uint32_t n = 0; n < length; n++)
+            parts[count++] = type_element(ir, part, n);
+    }
+    return true;
+}
+
 static bool is_storage_only(const struct ir *ir, uint32_t type)
 {
     uint32_t width = ir_literal(ir, type, 0);

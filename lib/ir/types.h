@@ -71,6 +71,11 @@ static inline uint32_t type_element(const struct ir *ir, uint32_t type, uint32_t
     return ir_arg(ir, type, ir_op(ir, type) == SpvOpTypeStruct ? n : 0);
 }
 
+/* Whether its structs and arrays have fewer than FEW_PARTS elements in all, so that it can be
+ * expected to fit in registers. */
+enum { FEW_PARTS = 96 };
+bool type_has_few_parts(const struct ir *ir, uint32_t type);
+
 /* What a type is made of, at any depth, not looking through pointers. */
 enum type_content {
     HOLDS_OPAQUE = 1 << 0,          /* images, samplers, ray queries: whatever is not data */

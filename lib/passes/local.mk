@@ -21,8 +21,12 @@ libspvmill_a_SOURCES += \
 	%D%/loops/unroll.c \
 	%D%/loops/unswitch.c \
 	%D%/manager.c \
+	%D%/memory/accesses.c %D%/memory/accesses.h \
 	%D%/memory/copies.c \
 	%D%/memory/forward.c %D%/memory/forward.h \
+	%D%/memory/gather_stores.c \
+	%D%/memory/members.c \
+	%D%/memory/narrow.c \
 	%D%/memory/tables.c \
 	%D%/memory/variables.c %D%/memory/variables.h \
 	%D%/merge_return.c %D%/merge_return.h \
@@ -37,6 +41,7 @@ libspvmill_a_SOURCES += \
 	%D%/sink.c \
 	%D%/size/cost.c %D%/size/cost.h \
 	%D%/size/merge_functions.c \
+	%D%/size/shorten.c \
 	%D%/size/signature.c %D%/size/signature.h %D%/size/signature_rewrite.c \
 	%D%/specialize.c \
 	%D%/split.c \

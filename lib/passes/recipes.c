@@ -74,6 +74,7 @@ static void finish_functions(struct ir *ir, struct pipeline_run *run)
 {
     fold_set_late(ir, true);
     IR_EACH_FUNCTION (ir, function) {
+        run_pass_on(run, PASS_RESIZE_ACCESSES, function);
         run_pass_on(run, PASS_FOLD_LATE, function);
         run_engines(run, function);
     }
@@ -104,6 +105,7 @@ static void optimize_module(struct ir *ir, struct pipeline_run *run)
     IR_EACH_FUNCTION (ir, function)
         function->work = WORK_ALL;
     run_pass(run, PASS_FOLD_SPEC_CONSTANTS);
+    run_pass(run, PASS_MERGE_SPEC_EXPRESSIONS);
     if (ir->for_size)
         run_pass(run, PASS_MERGE_FUNCTIONS);
     run_pass(run, PASS_INLINE);
@@ -115,9 +117,13 @@ static void optimize_module(struct ir *ir, struct pipeline_run *run)
             optimize_functions(ir, run);
     }
     revisit_calls(ir, run);
+    if (run_pass(run, PASS_OWN_MEMBERS))
+        optimize_functions(ir, run);
     finish_functions(ir, run);
-    if (ir->for_size)
+    if (ir->for_size) {
         run_pass(run, PASS_SHARE_CONSTANTS);
+        run_pass(run, PASS_SHORTEN);
+    }
     run_pass(run, PASS_PRUNE);
 }
 

@@ -26,6 +26,11 @@ enum unroll_variant {
     UNROLL_IN_RECIPE = 1 << 0, /* one round with no cleaning up, and unmarked loops too */
 };
 
+/* What pass_remove_dead_members leaves alone. */
+enum members_variant {
+    MEMBERS_NOT_OF_BLOCKS = 1 << 0,
+};
+
 /* What pass_prune leaves alone. */
 enum prune_variant {
     PRUNE_NO_FUNCTIONS = 1 << 0,

@@ -14,7 +14,7 @@
 #include "ir/decor.h"
 #include "passes/passes.h"
 
-enum { MEMBER_BITS = 31, MOST_PARTS = 96 };
+enum { MEMBER_BITS = 31 };
 
 /* The callers */
 
@@ -166,30 +166,12 @@ static void find_uses(struct planner *p)
 
 /* Parameters */
 
-static bool is_small(const struct ir *ir, uint32_t type)
-{
-    uint32_t parts[MOST_PARTS] = {type};
-
-    for (uint32_t done = 0, count = 1; done < count; done++) {
-        uint32_t part = parts[done];
-        uint32_t length = type_length(ir, part);
-
-        if (ir_op(ir, part) != SpvOpTypeStruct && ir_op(ir, part) != SpvOpTypeArray)
-            continue;
-        if (!length || length > MOST_PARTS - count)
-            return false;
-        for (uint32_t n = 0; n < length; n++)
-            parts[count++] = type_element(ir, part, n);
-    }
-    return true;
-}
-
 /* Whether it may be a parameter with no decorations, and a member of a new struct. */
 static bool can_travel(struct ir *ir, uint32_t type)
 {
     return type && type_is_data(ir, type) &&
            !(type_content(ir, type) & (HOLDS_PHYSICAL_POINTER | HOLDS_COOPERATIVE)) &&
-           !decor_has(ir, type, DECOR_BUILT_IN) && is_small(ir, type);
+           !decor_has(ir, type, DECOR_BUILT_IN) && type_has_few_parts(ir, type);
 }
 
 static bool points_to_local(const struct ir *ir, uint32_t value)

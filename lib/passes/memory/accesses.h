@@ -1,0 +1,25 @@
+/* accesses.h: the parts of the pass that gives loads and stores their best width. Each needs the
+ * CFG built, leaves dead access chains for the sweep, and returns whether it changed the code. */
+#ifndef SPVMILL_PASSES_MEMORY_ACCESSES_H
+#define SPVMILL_PASSES_MEMORY_ACCESSES_H
+
+#include "analysis/alias.h"
+
+/* Whether an OpLoad or OpStore may be given another width: it is plain, and needs no alignment. */
+static inline bool access_can_resize(struct ir *ir, uint32_t access)
+{
+    return ir_count(ir, access) == (ir_op(ir, access) == SpvOpLoad ? 1 : 2) &&
+           access_is_plain(ir, access);
+}
+
+/* `effects` is a block's instructions that touch memory which can change, up to a store. Merges
+ * that store with earlier ones to the same vector or matrix. */
+bool gather_stores(struct alias *alias, u32vec *effects);
+
+/* Loads only the parts that `extracts` take from loads, where nothing else uses the load and less
+ * than this share of its elements is taken. With no share, where that is plainly better. Uses the
+ * tags. */
+bool narrow_loads(struct ir *ir, struct ir_function *function, const u32vec *extracts,
+                  double share);
+
+#endif

@@ -38,6 +38,7 @@ include %D%/hlsl/local.mk
 include %D%/interpreter/local.mk
 include %D%/loops/local.mk
 include %D%/program/local.mk
+include %D%/pages/local.mk
 include %D%/random/local.mk
 include %D%/runner/local.mk
 include %D%/verdicts/local.mk

@@ -16,14 +16,3 @@ TESTS += %D%/test-reports
 %C%_test_reports_SOURCES = %D%/test_reports.c %D%/case_module.c
 %C%_test_reports_CPPFLAGS = $(TEST_CPPFLAGS)
 %C%_test_reports_LDADD = $(TEST_LIBS)
-
-check_PROGRAMS += %D%/test-rule-list
-TESTS += %D%/test-rule-list
-%C%_test_rule_list_SOURCES = %D%/test_rule_list.c
-%C%_test_rule_list_CPPFLAGS = $(TEST_CPPFLAGS)
-%C%_test_rule_list_LDADD = $(TEST_LIBS)
-
-update-rules: $(BUILT_SOURCES)
-	$(MAKE) $(AM_MAKEFLAGS) %D%/test-rule-list$(EXEEXT)
-	$(TEST_VARIABLES) %D%/test-rule-list$(EXEEXT) -w
-.PHONY: update-rules

@@ -25,6 +25,7 @@ libspvmill_a_SOURCES += \
 	%D%/memory/copies.c \
 	%D%/memory/forward.c %D%/memory/forward.h \
 	%D%/memory/gather_stores.c \
+	%D%/memory/interfaces.c \
 	%D%/memory/members.c \
 	%D%/memory/narrow.c \
 	%D%/memory/tables.c \
@@ -33,7 +34,7 @@ libspvmill_a_SOURCES += \
 	%D%/passes.def %D%/passes.h %D%/pipeline.h %D%/variants.h \
 	%D%/private_to_local.c \
 	%D%/promote.c \
-	%D%/prune.c \
+	%D%/prune.c %D%/prune.h \
 	%D%/recipes.c \
 	%D%/resource_copies.c \
 	%D%/scopes.c \

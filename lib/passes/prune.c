@@ -6,6 +6,8 @@
  * Keeps: outputs, and declarations that act by existing; whatever a --preserve flag names.
  * Cost:  O(operands).
  */
+#include "passes/prune.h"
+
 #include "analysis/call_graph.h"
 #include "ir/constants.h"
 #include "ir/debug.h"
@@ -74,7 +76,7 @@ static bool turns_on_sample_shading(const struct ir *ir, uint32_t variable)
            decor_find(ir, variable, NO_MEMBER, SpvDecorationSample);
 }
 
-static bool variable_stays(const struct ir *ir, uint32_t variable)
+bool variable_stays(const struct ir *ir, uint32_t variable)
 {
     if (ir->settings & SETTING_PRESERVE_BINDINGS && decor_has(ir, variable, DECOR_BINDING))
         return true;

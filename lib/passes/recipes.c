@@ -124,6 +124,7 @@ static void optimize_module(struct ir *ir, struct pipeline_run *run)
         run_pass(run, PASS_SHARE_CONSTANTS);
         run_pass(run, PASS_SHORTEN);
     }
+    run_pass(run, PASS_TRIM_INTERFACES);
     run_pass(run, PASS_PRUNE);
 }
 

@@ -31,6 +31,10 @@ enum members_variant {
     MEMBERS_NOT_OF_BLOCKS = 1 << 0,
 };
 
+enum interfaces_variant {
+    INTERFACES_OUTPUTS_TOO = 1 << 0, /* and whatever else acts by being listed */
+};
+
 /* What pass_prune leaves alone. */
 enum prune_variant {
     PRUNE_NO_FUNCTIONS = 1 << 0,

@@ -13,3 +13,6 @@ run -s 3001 -n 50 -l -- --strip-debug -Os
 run -s 4001 -n 150 -l -z 5 -r 4 -- --ccp --code-sink --strength-reduction --merge-branches \
     --loop-fission --loop-fission=4 --loop-fusion=64 --loop-invariant-code-motion --loop-peeling \
     --loop-unroll --loop-unroll-partial=3 --loop-unswitch
+run -s 5001 -n 100 -z 6 -r 6 -- --inline --promote --simplify --copy-propagate-arrays \
+    --eliminate-dead-members --merge-functions --reduce-load-size --resize-accesses \
+    --simplify-globals --simplify-signatures

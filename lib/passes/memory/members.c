@@ -251,9 +251,7 @@ static void renumber_decorations(const struct trimmer *t, uint32_t type)
             ir_set_arg(ir, copy, DECOR_MEMBER, ir_lit(ir, new_number(t, type, member)));
         u32vec_push(ir->scratch, &kept, copy);
     }
-    ir_at(ir, type)->decor = 0;
-    while (kept.count)
-        decor_push(ir, type, VEC_POP(&kept));
+    decor_set(ir, type, &kept);
 }
 
 static void renumber_names(const struct trimmer *t)

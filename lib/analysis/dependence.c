@@ -19,6 +19,9 @@
 #define MOST_SCALE (INT64_C(1) << 24)
 #define MOST_OFFSET (INT64_C(1) << 40)
 
+/* The exits of an inner loop are searched again for each subscript. */
+enum { MOST_EXITS = 16 };
+
 static int64_t absolute(int64_t number)
 {
     return number < 0 ? -number : number;
@@ -56,19 +59,26 @@ struct finder {
     struct alias *alias;
     const struct loop_tree *tree;
     const struct loop *loop;
+    struct trip_count trips;
 };
 
-/* What follows a loop's test does not run in the round in which it fails. */
-static uint64_t last_round_of(const struct ir *ir, const struct loop *loop, uint32_t label)
+static struct trip_count bounded_trips(const struct ir *ir, const struct loop *loop)
 {
     struct trip_count trips;
 
-    if (!loop->entry || !loop->latch || loop_exit_count(ir, loop) > 16 ||
+    if (!loop->entry || !loop->latch || loop_exit_count(ir, loop) > MOST_EXITS ||
         !trip_count_of(ir, loop, &trips) || trips.most > MOST_ROUNDS)
-        return UNKNOWN_ROUNDS;
-    bool follows_test = trips.stay != loop->header && ir_block(ir, trips.stay)->pred_count == 1 &&
-                        loop_has_block(ir, loop, label) && cfg_dominates(ir, trips.stay, label);
-    return trips.most - (follows_test && trips.most);
+        trips = (struct trip_count){.most = UNKNOWN_ROUNDS};
+    return trips;
+}
+
+/* What follows a loop's test does not run in the round in which it fails. */
+static uint64_t last_round_of(const struct ir *ir, const struct loop *loop,
+                              const struct trip_count *trips, uint32_t label)
+{
+    if (trips->most == UNKNOWN_ROUNDS || !trips->most)
+        return trips->most;
+    return trips->most - follows_test(ir, loop, trips, label);
 }
 
 static struct subscript subscript_of(const struct finder *f, uint32_t index, uint32_t label)
@@ -82,8 +92,9 @@ static struct subscript subscript_of(const struct finder *f, uint32_t index, uin
 
         if (term.symbol || !loop_defines(ir, f->loop, term.header))
             continue;
-        uint64_t last =
-            last_round_of(ir, f->tree->innermost[ir_block(ir, term.header)->order], label);
+        const struct loop *inner = f->tree->innermost[ir_block(ir, term.header)->order];
+        struct trip_count trips = bounded_trips(ir, inner);
+        uint64_t last = last_round_of(ir, inner, &trips, label);
         if (last == UNKNOWN_ROUNDS || !is_within(term.scale, MOST_SCALE))
             return subscript;
         affine_take_step(&subscript.rest, term.header);
@@ -109,7 +120,7 @@ static void find_subscripts(const struct finder *f, struct access *access)
     access->base = path.base;
     access->count = path.count;
     access->descriptor_count = descriptor_depth(ir, path.base);
-    access->last_round = last_round_of(ir, f->loop, label);
+    access->last_round = last_round_of(ir, f->loop, &f->trips, label);
     access->subscripts = ARENA_NEW(ir->scratch, struct subscript, path.count);
     for (uint32_t i = 0; i < path.count; i++)
         access->subscripts[i] = subscript_of(f, path.indexes[i], label);
@@ -119,7 +130,7 @@ bool dependence_find_accesses(struct alias *alias, const struct loop_tree *tree,
                               const struct loop *loop, uint32_t most, access_list *accesses)
 {
     struct ir *ir = alias->ir;
-    struct finder f = {alias, tree, loop};
+    struct finder f = {alias, tree, loop, bounded_trips(ir, loop)};
 
     LOOP_EACH_BLOCK(label, loop)
     {

@@ -161,8 +161,9 @@ static struct affine symbol_of(const struct ir *ir, uint32_t value)
 static struct affine sum_of(const struct ir *ir, uint32_t value)
 {
     struct affine sum = {.width = type_width(ir, ir_type(ir, value))};
-    struct addend stack[MOST_STEPS + 2] = {{value, 1}};
+    struct addend stack[MOST_STEPS + 2];
 
+    stack[0] = (struct addend){value, 1};
     for (uint32_t count = 1, steps = 0; count; steps++) {
         struct addend next = stack[--count];
         uint32_t parts = steps < MOST_STEPS ? take_apart(ir, next, stack + count) : 0;

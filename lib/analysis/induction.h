@@ -78,6 +78,14 @@ struct trip_count {
 /* False if no such test is found. The loop has an entry and a latch. */
 bool trip_count_of(const struct ir *ir, const struct loop *loop, struct trip_count *trips);
 
+/* Whether a block runs only in the rounds in which the test has passed. */
+static inline bool follows_test(const struct ir *ir, const struct loop *loop,
+                                const struct trip_count *trips, uint32_t label)
+{
+    return trips->stay != loop->header && ir_block(ir, trips->stay)->pred_count == 1 &&
+           loop_has_block(ir, loop, label) && cfg_dominates(ir, trips->stay, label);
+}
+
 bool trip_counts_equal(const struct trip_count *a, const struct trip_count *b);
 
 #endif

@@ -11,7 +11,7 @@
 #include "analysis/effects.h"
 #include "analysis/loops.h"
 #include "ir/types.h"
-#include "passes/passes.h"
+#include "passes/loops/frame.h"
 
 enum { MOST_LOOPS_AVOIDED = 8 };
 
@@ -124,11 +124,10 @@ static bool sink_block(struct sinker *s, uint32_t home)
 bool pass_sink(struct ir *ir, struct ir_function *function, const struct pass_call *call)
 {
     uint32_t count = function->blocks.count;
-    bool changed = false;
 
-    (void)call;
     if (count == 1 || (function->has_cycles && !ir->structured))
         return false;
+    bool changed = promote_first(call, function);
     struct sinker s = {.ir = ir,
                        .function = function,
                        .tree = loop_tree_build(ir, function),

@@ -10,7 +10,7 @@
 #include "fold/fold.h"
 #include "ir/constants.h"
 #include "ir/decor.h"
-#include "passes/passes.h"
+#include "passes/loops/frame.h"
 
 enum { MOST_LANES = 16 };
 
@@ -88,10 +88,9 @@ static bool use_counter(struct ir *ir, const struct loop *loop, uint32_t inst, u
 
 bool pass_reduce_strength(struct ir *ir, struct ir_function *function, const struct pass_call *call)
 {
+    bool changed = function->has_cycles && promote_first(call, function);
     struct loop_tree tree = loop_tree_build(ir, function);
-    bool changed = false;
 
-    (void)call;
     IR_EACH_BLOCK (label, function) {
         const struct loop *loop = tree.count ? tree.innermost[ir_block(ir, label)->order] : NULL;
         bool counts = loop && loop->entry && loop->latch && loop_always_runs(ir, loop, label);

@@ -27,7 +27,7 @@ static const char usage[] =
 
 #define TO_SSA "--ssa-rewrite --eliminate-dead-code-aggressive"
 
-enum { SECONDS_PER_JOB = 20 };
+enum { SECONDS_PER_JOB = 20, MOST_TRIES = 4 };
 
 /* What a pass changes, by which it is seen to have done more than put a loop in canonical form. */
 enum feature { LOOP_COUNT, CODE_IN_LOOPS, PRODUCTS, PLACES, FEATURE_COUNT };
@@ -60,7 +60,7 @@ struct measurement {
     const char *substring, *folder;
     bool verbose;
     spvmill_context *ctx;
-    spvmill_options *options[ROW_COUNT];
+    spvmill_options *options[ROW_COUNT], *explaining[ROW_COUNT];
     corpus_list entries;
     struct total *totals;
 
@@ -102,37 +102,45 @@ static uint64_t feature_of(struct arena *arena, spvmill_module module, enum feat
     return counts[feature];
 }
 
-/* The statistics are in wall time, so they only say what share of the CPU time was validation. */
-static double seconds_without_validation(const spvmill_context *ctx, double seconds)
+/* The statistics are in wall time, so a call during which others had the CPU is made again. */
+static spvmill_status time_ours(struct measurement *m, uint32_t row, spvmill_module input,
+                                spvmill_module *output)
 {
-    const spvmill_statistics *statistics = spvmill_last_statistics(ctx);
-    double all = 1, rest = 1;
+    for (uint32_t tries = 1;; tries++) {
+        double start = clock_seconds(CLOCK_PROCESS_CPUTIME_ID), all = 1e-9, rest = 0;
+        spvmill_status status =
+            spvmill_optimize(m->ctx, m->options[row], input.words, input.word_count, output);
+        double seconds = clock_seconds(CLOCK_PROCESS_CPUTIME_ID) - start;
+        const spvmill_statistics *statistics = spvmill_last_statistics(m->ctx);
 
-    for (size_t i = 0; i < statistics->pass_count; i++) {
-        all += (double)statistics->passes[i].nanoseconds;
-        if (strcmp(statistics->passes[i].name, "validate") != 0)
-            rest += (double)statistics->passes[i].nanoseconds;
+        for (size_t i = 0; i < statistics->pass_count; i++) {
+            double part = (double)statistics->passes[i].nanoseconds / 1e9;
+
+            all += part;
+            rest += strcmp(statistics->passes[i].name, "validate") != 0 ? part : 0;
+        }
+        if (all < 1.1 * seconds || tries == MOST_TRIES) {
+            m->totals[row].our_seconds += seconds * rest / all;
+            return status;
+        }
     }
-    return seconds * rest / all;
 }
 
 /* Returns whether the pass had its effect. */
 static bool run_ours(struct measurement *m, uint32_t row, spvmill_module input, const char *name)
 {
     struct total *total = &m->totals[row];
-    double start = clock_seconds(CLOCK_PROCESS_CPUTIME_ID);
     spvmill_module output;
-    spvmill_status status =
-        spvmill_optimize(m->ctx, m->options[row], input.words, input.word_count, &output);
+    spvmill_status status = time_ours(m, row, input, &output);
 
-    total->our_seconds +=
-        seconds_without_validation(m->ctx, clock_seconds(CLOCK_PROCESS_CPUTIME_ID) - start);
     total->modules++;
     if (status != SPVMILL_OK) {
         printf("%s %s: %s", name, rows[row].flag, diagnostics_text(&m->scratch, m->ctx));
         total->faults++;
         return false;
     }
+    if (rows[row].note)
+        spvmill_optimize(m->ctx, m->explaining[row], input.words, input.word_count, &output);
     bool has_effect = rows[row].note
                           ? strstr(diagnostics_text(&m->scratch, m->ctx), rows[row].note) != NULL
                           : feature_of(&m->scratch, output, rows[row].feature) !=
@@ -257,17 +265,21 @@ int main(int argc, char **argv)
             die("%s", usage);
     }
     m.totals = isolate_shared_memory(ROW_COUNT * sizeof *m.totals);
-    for (uint32_t row = 0; row < ROW_COUNT; row++)
-        m.options[row] =
+    for (uint32_t row = 0; row < ROW_COUNT; row++) {
+        m.options[row] = must_parse_options(rows[row].flag);
+        m.explaining[row] =
             must_parse_options(arena_printf(&m.arena, "--explain-loops %s", rows[row].flag));
+    }
     if (program_count)
         measure_programs(&m, program_count);
     else
         measure_corpus(&m, sample);
 
     uint32_t faults = report(&m);
-    for (uint32_t row = 0; row < ROW_COUNT; row++)
+    for (uint32_t row = 0; row < ROW_COUNT; row++) {
         spvmill_options_destroy(m.options[row]);
+        spvmill_options_destroy(m.explaining[row]);
+    }
     spvmill_context_destroy(m.ctx);
     arena_destroy(&m.arena);
     arena_destroy(&m.scratch);

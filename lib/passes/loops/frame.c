@@ -22,6 +22,7 @@ struct driver {
     struct diagnostics *notes;
     uint32_t first_new_value;
     struct map settled; /* by header: it is not to be looked at again */
+    uint32_t clean_up;  /* after the last round */
 };
 
 /* Flags and controls */
@@ -108,6 +109,8 @@ static const char *make_plan(const struct driver *d, struct loop_job *job, struc
         return "its nesting is too deep";
     if (cfg_control(ir, loop->header) & ~(uint32_t)KNOWN_CONTROLS)
         return "it has a vendor's loop control";
+    if (d->pass->wanted_controls && !(cfg_control(ir, loop->header) & d->pass->wanted_controls))
+        return "it is not marked Unroll";
     plan->contents = loop_contents(ir, loop);
 
     const char *why = d->pass->plan(job, plan);
@@ -127,7 +130,7 @@ static bool is_settled(const struct driver *d, uint32_t header)
     return map_get(&d->settled, header) || (!d->pass->repeats && header >= d->first_new_value);
 }
 
-/* A pass that repeats may change its mind, so its reasons wait until it has nothing more to do. */
+/* The reasons of a pass that may change its mind wait until it has nothing more to do. */
 static plan_list make_plans(struct driver *d, struct loop_job *job)
 {
     struct ir *ir = d->ir;
@@ -143,14 +146,14 @@ static plan_list make_plans(struct driver *d, struct loop_job *job)
             job->busy[n] = !reasons[n];
             if (!reasons[n])
                 VEC_PUSH(ir->scratch, &plans, plan);
-            if (!d->pass->repeats)
+            if (reasons[n] ? !d->pass->reconsiders : !d->pass->repeats)
                 *map_put(ir->arena, &d->settled, loop->header) = true;
         }
         if (job->busy[n] && loop->parent)
             job->busy[loop->parent - job->tree.loops] = true;
     }
     for (uint32_t n = 0; n < job->tree.count; n++)
-        if (reasons[n] && !(d->pass->repeats && plans.count))
+        if (reasons[n] && !(d->pass->reconsiders && plans.count))
             explain(d, job->tree.loops[n].header, "is left alone: ", reasons[n]);
     return plans;
 }
@@ -198,25 +201,43 @@ static bool run_round(struct driver *d)
         explain(d, plans.at[i].loop->header, plans.at[i].done, NULL);
         d->pass->apply(&job, &plans.at[i]);
     }
+    d->clean_up = d->pass->clean_up | job.clean_up;
     cfg_build(ir, d->function);
     arena_release(ir->scratch, mark);
     return plans.count;
 }
 
-static void clean_up(struct pipeline_run *run, struct ir_function *function)
+static void clean_up(const struct driver *d)
 {
-    for (uint32_t i = 0; i < 3 && (!i || function->work & WORK_SIMPLIFY); i++) {
-        function->work = 0;
-        run_pass_on(run, PASS_SIMPLIFY, function);
-        run_pass_on(run, PASS_SWEEP, function);
-        run_pass_on(run, PASS_TIDY, function);
-    }
+    static const enum pass_id engines[] = {PASS_SIMPLIFY, PASS_DEAD_BRANCHES, PASS_SWEEP,
+                                           PASS_TIDY};
+
+    for (uint32_t i = 0; i < COUNT_OF(engines); i++)
+        if (d->clean_up >> i & 1)
+            run_pass_on(d->call->run, engines[i], d->function);
+}
+
+static bool has_wanted_loop(const struct driver *d)
+{
+    IR_EACH_BLOCK (label, d->function)
+        if (ir_block(d->ir, label)->construct == CONSTRUCT_LOOP &&
+            (!d->pass->wanted_controls || cfg_control(d->ir, label) & d->pass->wanted_controls))
+            return true;
+    return false;
+}
+
+bool promote_first(const struct pass_call *call, struct ir_function *function)
+{
+    const struct ir *ir = call->run->ir;
+
+    return ir_is_variable(ir, ir_next(ir, function->blocks.at[0])) &&
+           run_pass_on(call->run, PASS_PROMOTE, function);
 }
 
 bool loop_pass_run_once(struct ir *ir, struct ir_function *function, const struct pass_call *call,
                         const struct loop_pass *pass)
 {
-    struct driver d = {ir, function, call, pass, NULL, UINT32_MAX, {0}};
+    struct driver d = {ir, function, call, pass, NULL, UINT32_MAX, {0}, 0};
     bool separated = loops_separate(ir, function);
 
     return run_round(&d) || separated;
@@ -225,7 +246,7 @@ bool loop_pass_run_once(struct ir *ir, struct ir_function *function, const struc
 bool loop_pass_run(struct ir *ir, struct ir_function *function, const struct pass_call *call,
                    const struct loop_pass *pass)
 {
-    struct driver d = {ir, function, call, pass, call->run->notes, 0, {0}};
+    struct driver d = {ir, function, call, pass, call->run->notes, 0, {0}, 0};
     bool changed = false;
 
     if (!function->has_cycles)
@@ -238,18 +259,14 @@ bool loop_pass_run(struct ir *ir, struct ir_function *function, const struct pas
                 explain(&d, label, "is left alone: ", "a kernel's loops are not structured");
         return false;
     }
-    if (ir_is_variable(ir, ir_next(ir, function->blocks.at[0])) &&
-        run_pass_on(call->run, PASS_PROMOTE, function)) {
-        clean_up(call->run, function);
-        changed = true;
-    }
+    if (has_wanted_loop(&d))
+        changed = promote_first(call, function);
     d.first_new_value = ir->value_count;
     for (uint32_t round = 0; round < MOST_ROUNDS; round++) {
         changed |= loops_separate(ir, function);
         if (!run_round(&d))
             break;
-        if (pass->cleans_up)
-            clean_up(call->run, function);
+        clean_up(&d);
         changed = true;
     }
     return changed;

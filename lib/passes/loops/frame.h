@@ -12,6 +12,14 @@
 #include "ir/types.h"
 #include "passes/passes.h"
 
+/* What a round leaves for the engines to remove. */
+enum loop_clean_up {
+    CLEAN_VALUES = 1 << 0,   /* whatever folds */
+    CLEAN_BRANCHES = 1 << 1, /* on constants */
+    CLEAN_DEAD_CODE = 1 << 2,
+    CLEAN_BLOCKS = 1 << 3,
+};
+
 /* One round. */
 struct loop_job {
     struct ir *ir;
@@ -21,6 +29,7 @@ struct loop_job {
     struct alias alias;
     struct liveness liveness; /* see loop_liveness */
     bool *busy;               /* by loop: it, or one that it holds, has a plan */
+    uint32_t clean_up;        /* enum loop_clean_up */
     void *shared;             /* the pass's own, for all the plans of the round */
 };
 
@@ -38,13 +47,18 @@ struct loop_plan {
 struct loop_pass {
     enum pass_id id;
     uint32_t
-        allowance;  /* instructions that it may add to a module, besides a multiple of its size */
-    bool repeats;   /* on the loops that it has made */
-    bool cleans_up; /* it leaves constant branches and dead code for the engines to remove */
+        allowance;    /* instructions that it may add to a module, besides a multiple of its size */
+    bool repeats;     /* on the loops that it has made */
+    bool reconsiders; /* those that it left alone, once it has changed others */
+    uint32_t wanted_controls; /* unless 0, it changes only loops that have one of these */
+    uint32_t clean_up;        /* that every change needs */
     /* Why the loop is left alone; or NULL; or "" if a later round will tell. It edits nothing. */
     const char *(*plan)(struct loop_job *job, struct loop_plan *plan);
     void (*apply)(struct loop_job *job, const struct loop_plan *plan);
 };
+
+/* What a front end keeps in variables hides from these passes. Returns whether there was any. */
+bool promote_first(const struct pass_call *call, struct ir_function *function);
 
 /* Promotes the function's variables, and runs rounds until there is nothing left to do. */
 bool loop_pass_run(struct ir *ir, struct ir_function *function, const struct pass_call *call,

@@ -263,8 +263,9 @@ static void apply(struct loop_job *job, const struct loop_plan *plan)
 
 bool pass_fuse_loops(struct ir *ir, struct ir_function *function, const struct pass_call *call)
 {
-    static const struct loop_pass pass = {PASS_LOOP_FUSION, .repeats = true, .cleans_up = true,
-                                          plan_fusion, apply};
+    static const struct loop_pass pass = {PASS_LOOP_FUSION,    .repeats = true,
+                                          .reconsiders = true, .clean_up = CLEAN_BLOCKS,
+                                          plan_fusion,         apply};
 
     return loop_pass_run(ir, function, call, &pass);
 }

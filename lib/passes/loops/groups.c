@@ -35,7 +35,7 @@ struct loop_groups loop_groups_create(struct ir *ir)
                                 ARENA_NEW(ir->scratch, uint8_t, ir->value_count), 0};
 }
 
-static bool is_value_of_loop(const struct grouper *g, uint32_t operand)
+static inline bool is_value_of_loop(const struct grouper *g, uint32_t operand)
 {
     return loop_defines(g->ir, g->loop, operand) && ir_op(g->ir, operand) != SpvOpLabel;
 }
@@ -204,6 +204,15 @@ static void unite_results(struct grouper *g, u32vec *results)
     }
 }
 
+/* A read that is not plain counts as a write. */
+static bool has_effect(struct grouper *g, uint32_t inst)
+{
+    uint32_t traits = ir_traits(g->ir, inst);
+
+    return traits & OP_WRITES ||
+           (traits & OP_READS && alias_footprint(&g->job->alias, inst).writes);
+}
+
 /* Numbers the groups that have an effect, as they first appear. Any excess is one with the last. */
 static void number_groups(struct grouper *g)
 {
@@ -214,13 +223,9 @@ static void number_groups(struct grouper *g)
     uint32_t count = 0;
 
     unite_results(g, &roots);
-    for (uint32_t i = 0; i < g->accesses.count; i++)
-        if (g->accesses.at[i].footprint.writes && is_private(g, g->accesses.at[i].inst))
-            u32vec_push(ir->scratch, &roots, g->accesses.at[i].inst);
     LOOP_EACH_BLOCK(label, g->loop)
     IR_EACH_INST (ir, inst, label)
-        if (is_private(g, inst) &&
-            (outlives_loop(liveness, inst, g->loop) || effects_of(ir, inst) & OP_WRITES))
+        if (is_private(g, inst) && (outlives_loop(liveness, inst, g->loop) || has_effect(g, inst)))
             u32vec_push(ir->scratch, &roots, inst);
     VEC_EACH (root, &roots)
         group[leader_of(g, root)] = GROUP_NEEDED;
@@ -308,18 +313,18 @@ const char *loop_groups_find(struct loop_job *job, const struct loop *loop,
             groups->group[inst] = GROUP_OPEN;
             groups->leader[inst] = inst;
             groups->depth[inst] = 0;
+            if (ir_traits(g.ir, inst) & (OP_READS | OP_WRITES))
+                g.writes |= alias_footprint(&job->alias, inst).writes;
         }
     }
     if (!find_control(&g))
         return "what steers it has an effect, or is convergent";
-    if (!dependence_find_accesses(&job->alias, &job->tree, loop, MOST_ACCESSES, &g.accesses))
-        return "it has too many memory accesses to compare";
-    for (uint32_t i = 0; i < g.accesses.count; i++)
-        g.writes |= g.accesses.at[i].footprint.writes;
     unite_by_uses(&g);
     number_groups(&g);
     if (groups->count < 2)
         return "all of its work is one chain of values";
+    if (!dependence_find_accesses(&job->alias, &job->tree, loop, MOST_ACCESSES, &g.accesses))
+        return "it has too many memory accesses to compare";
     for (uint32_t late = 1; late < g.accesses.count; late++)
         for (uint32_t early = 0; early < late; early++)
             if (!order_pair(&g, &g.accesses.at[early], &g.accesses.at[late]))

@@ -52,9 +52,7 @@ static bool find_flip(const struct ir *ir, const struct loop *loop, const struct
         counting.relations ^= RELATION_ANY;
     uint64_t change = counting_first_failure(&counting);
     bool comes_back = counting.relations == (RELATION_LESS | RELATION_GREATER);
-    bool follows_test = trips->stay != loop->header && cfg_dominates(ir, trips->stay, label) &&
-                        ir_block(ir, trips->stay)->pred_count == 1;
-    if (change == UNKNOWN_ROUNDS || change + follows_test > trips->most)
+    if (change == UNKNOWN_ROUNDS || change + follows_test(ir, loop, trips, label) > trips->most)
         return false;
 
     *flip = (struct flip){branch, true, change + comes_back, comes_back ? at_first : !at_first};
@@ -227,8 +225,9 @@ static void apply(struct loop_job *job, const struct loop_plan *plan)
 
 bool pass_peel(struct ir *ir, struct ir_function *function, const struct pass_call *call)
 {
-    static const struct loop_pass pass = {PASS_LOOP_PEELING, PEEL_ALLOWANCE, .cleans_up = true,
-                                          plan_peeling, apply};
+    static const struct loop_pass pass = {PASS_LOOP_PEELING, PEEL_ALLOWANCE,
+                                          .clean_up = CLEAN_VALUES | CLEAN_BLOCKS, plan_peeling,
+                                          apply};
 
     return loop_pass_run(ir, function, call, &pass);
 }

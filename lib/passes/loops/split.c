@@ -197,7 +197,7 @@ bool pass_split_loops(struct ir *ir, struct ir_function *function, const struct 
     struct loop_pass pass = {PASS_LOOP_FISSION,
                              SPLIT_ALLOWANCE,
                              .repeats = call->criterion ? call->criterion->repeats : !!call->value,
-                             .cleans_up = true,
+                             .clean_up = CLEAN_DEAD_CODE | CLEAN_BLOCKS,
                              plan_split,
                              apply};
 

@@ -16,7 +16,8 @@ enum {
     UNROLL_ALLOWANCE = 1 << 17,
     MOST_UNCOUNTED_ROUNDS = 128, /* of a loop whose trip count has no closed form */
     MOST_UNASKED_COPIES = 2048,  /* instructions, before folding, of a loop that is not marked */
-    BRANCH_COST = 6,             /* a selection's merge, branches and labels */
+    SMALL_GROWTH = 128,
+    BRANCH_COST = 6, /* a selection's merge, branches and labels */
 };
 
 /* Rehearsing */
@@ -30,7 +31,8 @@ struct rehearsal {
     uint32_t *goes; /* by place in the loop, for this round */
     u32vec next;    /* the header's phis in the round to come */
     uint32_t round;
-    uint64_t cost;    /* instructions that would be left */
+    uint64_t cost; /* instructions that would be left */
+    bool frees_array;
     bool exits_known; /* so far, every exit was known to be taken or not */
 };
 
@@ -104,7 +106,7 @@ static void rehearse_instruction(struct rehearsal *r, uint32_t inst)
         is_free = r->round && loop_always_runs(ir, r->loop, ir_block_of(ir, inst));
         tag = INVARIANT;
     } else if (!is_free && is_fixed_place(ir, inst)) {
-        is_free = true;
+        is_free = r->frees_array = true;
         tag = FIXED_PLACE;
     }
     ir_set_tag(ir, inst, tag);
@@ -204,6 +206,31 @@ static const char *plan_copies(struct ir *ir, struct loop_plan *plan, struct unr
     return rounds_obstacle(ir, plan->loop, copies, plan->needs_closing);
 }
 
+/* Copies of a loop gain nothing, unless each then has a constant trip count. */
+static bool frees_inner_loops(const struct loop_job *job, const struct loop *loop)
+{
+    const struct loop *end = job->tree.loops + job->tree.count;
+    struct trip_count trips;
+
+    for (const struct loop *inner = loop + 1; inner < end && inner->first < loop->end; inner++) {
+        if (inner->parent != loop || !inner->latch)
+            continue;
+        if (!trip_count_of(job->ir, inner, &trips))
+            return false;
+        bool follows = affine_take_step(&trips.passes.start, loop->header);
+        follows |= affine_take_step(&trips.passes.bound, loop->header) != 0;
+        if (!follows || trips.passes.start.count || trips.passes.bound.count)
+            return false;
+    }
+    return true;
+}
+
+/* A loop that a recipe leaves alone keeps its mark, for the driver. */
+static bool is_worth_it(const struct rehearsal *r, uint64_t size)
+{
+    return r->cost <= size + SMALL_GROWTH || r->frees_array || 4 * r->cost <= 3 * size * r->round;
+}
+
 static const char *plan_full(struct loop_job *job, struct loop_plan *plan)
 {
     struct ir *ir = job->ir;
@@ -217,10 +244,10 @@ static const char *plan_full(struct loop_job *job, struct loop_plan *plan)
 
     if (controls & SpvLoopControlDontUnrollMask)
         return "it is marked DontUnroll";
-    if (!is_asked && !in_recipe)
-        return "it is not marked Unroll";
     if (!loop->merge)
         return "it has no exit";
+    if (!ir->legalizing && !frees_inner_loops(job, loop))
+        return "it holds a loop that would stay";
     bool has_test = trip_count_of(ir, loop, &trips);
     if (!has_test || trips.count == UNKNOWN_ROUNDS) {
         if (has_test && trips.is_only_exit &&
@@ -232,6 +259,9 @@ static const char *plan_full(struct loop_job *job, struct loop_plan *plan)
     }
     if (!rehearse(&r, most_rounds, is_asked ? UINT64_MAX : size))
         return "its trip count is not a small constant";
+
+    if (in_recipe && !ir->legalizing && !is_worth_it(&r, size))
+        return "it would grow much and gain little";
 
     struct decision test = r.exits_known ? only_test(ir, loop) : (struct decision){0};
     /* It may have ended by a return, short of the test. */
@@ -253,8 +283,8 @@ static const char *plan_partial(struct loop_job *job, struct loop_plan *plan)
 
     if (controls & SpvLoopControlDontUnrollMask)
         return "it is marked DontUnroll";
-    if (!(controls & (SpvLoopControlUnrollMask | SpvLoopControlPartialCountMask)))
-        return "it is not marked Unroll or PartialCount";
+    if (loop->height)
+        return "it holds a loop";
     if (unrolling.factor < 2)
         return "the factor is less than 2";
     if (trip_count_of(ir, loop, &trips) && trips.count != UNKNOWN_ROUNDS) {
@@ -303,6 +333,9 @@ static void apply(struct loop_job *job, const struct loop_plan *plan)
     else
         rounds_unroll(&rounds, unrolling->rounds, unrolling->test);
     job->function->work |= WORK_SIMPLIFY | WORK_SWEEP | WORK_TIDY;
+    /* Only folding shows the trip counts of the inner loops' copies, and removes known breaks. */
+    if (plan->loop->height || (!unrolling->factor && !unrolling->test.block))
+        job->clean_up |= CLEAN_VALUES | CLEAN_BLOCKS;
 }
 
 bool pass_unroll(struct ir *ir, struct ir_function *function, const struct pass_call *call)
@@ -311,8 +344,9 @@ bool pass_unroll(struct ir *ir, struct ir_function *function, const struct pass_
     struct loop_pass pass = {in_recipe ? PASS_UNROLL : PASS_LOOP_UNROLL,
                              UNROLL_ALLOWANCE,
                              .repeats = true,
-                             .cleans_up = true,
-                             plan_full,
+                             .reconsiders = true,
+                             .wanted_controls = in_recipe ? 0 : SpvLoopControlUnrollMask,
+                             .plan = plan_full,
                              apply};
 
     if (!ir->structured && in_recipe)
@@ -323,7 +357,9 @@ bool pass_unroll(struct ir *ir, struct ir_function *function, const struct pass_
 bool pass_unroll_partly(struct ir *ir, struct ir_function *function, const struct pass_call *call)
 {
     static const struct loop_pass pass = {PASS_LOOP_UNROLL_PARTIAL, UNROLL_ALLOWANCE,
-                                          .cleans_up = true, plan_partial, apply};
+                                          .wanted_controls = SpvLoopControlUnrollMask |
+                                                             SpvLoopControlPartialCountMask,
+                                          .plan = plan_partial, apply};
 
     return loop_pass_run(ir, function, call, &pass);
 }

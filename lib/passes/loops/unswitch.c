@@ -229,8 +229,10 @@ static void apply(struct loop_job *job, const struct loop_plan *plan)
 
 bool pass_unswitch(struct ir *ir, struct ir_function *function, const struct pass_call *call)
 {
-    static const struct loop_pass pass = {PASS_LOOP_UNSWITCH, UNSWITCH_ALLOWANCE, .repeats = true,
-                                          .cleans_up = true,  plan_unswitching,   apply};
+    static const struct loop_pass pass = {
+        PASS_LOOP_UNSWITCH, UNSWITCH_ALLOWANCE,
+        .repeats = true,    .clean_up = CLEAN_BRANCHES | CLEAN_BLOCKS,
+        plan_unswitching,   apply};
 
     return loop_pass_run(ir, function, call, &pass);
 }

@@ -63,6 +63,25 @@ static bool passes_opaque(struct ir *ir, const struct ir_function *function)
     return is_opaque(ir, ir_type(ir, function->value));
 }
 
+/* OpenCL compilers export each kernel, and make an entry point that only calls it. A copy would
+ * double the module to save that one call. Gives such kernels a call count of 0. */
+static void spare_wrapped_kernels(const struct planner *p)
+{
+    struct ir *ir = p->ir;
+
+    VEC_EACH (value, &p->graph.order) {
+        const struct ir_function *wrapper = ir_function(ir, value);
+        const u32vec *calls = call_graph_calls(ir, &p->graph, wrapper);
+
+        if (!wrapper->is_entry_point || wrapper->blocks.count != 1 || calls->count != 1 ||
+            cfg_block_size(ir, wrapper->blocks.at[0]) != 3)
+            continue;
+        struct ir_function *kernel = call_callee(ir, calls->at[0]);
+        if (kernel->is_root && kernel->call_count == 1)
+            kernel->call_count = 0;
+    }
+}
+
 static bool is_candidate(const struct planner *p, const struct ir_function *function)
 {
     struct ir *ir = p->ir;
@@ -194,6 +213,8 @@ bool pass_inline(struct ir *ir, const struct pass_call *call)
     bool changed = call_graph_remove_unreachable(ir, &p.graph);
     u32vec hosts = {0};
 
+    if (!ir->structured && !(call->variant & INLINE_AS_IS))
+        spare_wrapped_kernels(&p);
     if (!ir->for_size)
         set_budget(&p);
     else if (has_lasting_callee(&p))

@@ -254,10 +254,12 @@ static uint32_t simplify_value(struct simplifier *s, uint32_t inst)
 
 static bool stores_nothing(struct ir *ir, uint32_t inst)
 {
-    return ir_op(ir, inst) == SpvOpStore && ir_op(ir, ir_arg(ir, inst, 1)) == SpvOpUndef &&
-           !memory_operands(ir, inst) &&
-           type_storage(ir, ir_type(ir, ir_arg(ir, inst, 0))) == SpvStorageClassFunction &&
-           !memory_is_volatile(ir, ir_arg(ir, inst, 0));
+    if (ir_op(ir, inst) != SpvOpStore || ir_op(ir, ir_arg(ir, inst, 1)) != SpvOpUndef)
+        return false;
+    uint32_t storage = type_storage(ir, ir_type(ir, ir_arg(ir, inst, 0)));
+    return (storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate ||
+            storage == SpvStorageClassOutput) &&
+           !memory_operands(ir, inst) && !memory_is_volatile(ir, ir_arg(ir, inst, 0));
 }
 
 static void simplify_effect(struct simplifier *s, uint32_t inst)

@@ -62,6 +62,29 @@ PIXEL(index_known_after_folding)
     return pair[two * 3 - 5].Sample(smooth_sampler, uv);
 }
 
+PIXEL(unrolled_array)
+{
+    Texture2D pair[2];
+    pair[0] = albedo;
+    pair[1] = normals;
+    float4 sum = 0;
+    [unroll] for (int i = 0; i < 2; i++)
+        sum += pair[i].Sample(smooth_sampler, uv);
+    return sum;
+}
+
+PIXEL(array_in_plain_loop)
+{
+    Texture2D three[3];
+    three[0] = albedo;
+    three[1] = normals;
+    three[2] = layers[1];
+    float4 sum = 0;
+    for (int i = 0; i < 3; i++)
+        sum += three[i].Sample(smooth_sampler, uv * (i + 1));
+    return sum;
+}
+
 PIXEL(element_of_global_array) { Texture2D t = layers[layer]; return t.Sample(smooth_sampler, uv); }
 
 PIXEL(copy_of_global_array)

@@ -3,6 +3,8 @@
  * An attempt loads the input, runs a part of the pipeline and checks the result. If the whole
  * pipeline fails through our fault, a second attempt runs the transforming passes alone.
  */
+#include "optimize.h"
+
 #include "context.h"
 #include "fold/fold.h"
 #include "ir/debug.h"
@@ -23,6 +25,7 @@ struct job {
     const struct env *strictest;
     bool is_midway; /* between passes, when legalising may be still to come */
     struct ledger ledger;
+    uint32_t passes_run; /* optimising ones, for the result */
 };
 
 struct attempt {
@@ -271,6 +274,7 @@ static void explain_failure(struct job *job, const struct attempt *attempt,
 static void deliver(struct job *job, const struct attempt *attempt)
 {
     *job->out = attempt->result;
+    job->passes_run = attempt->run.passes_run;
     job->ctx->statistics = (spvmill_statistics){
         .instructions_in = (size_t)job->ledger.instructions,
         .instructions_out = attempt->instructions,
@@ -341,9 +345,9 @@ static void choose_relaxations(struct job *job)
         job->result_relaxations &= ~illegal;
 }
 
-static spvmill_status optimize(spvmill_context *ctx, void *arguments)
+static spvmill_status optimize(spvmill_context *ctx, struct job *job)
 {
-    struct job *job = arguments;
+    uint32_t message_count = ctx->diagnostics.list.count;
 
     ledger_open(&job->ledger);
     choose_relaxations(job);
@@ -353,7 +357,7 @@ static spvmill_status optimize(spvmill_context *ctx, void *arguments)
             !(job->options->switches & SWITCH_SKIP_VALIDATION))
             return status;
         /* The messages stop at a limit, and the rules that are broken must not. */
-        ctx->diagnostics.list.count = 0;
+        ctx->diagnostics.list.count = message_count;
         val_module(&ctx->scratch, &job->ix, &job->input_rules, NULL, &job->verdict);
         if (job->verdict.unloadable)
             return validate(ctx, job);
@@ -369,18 +373,19 @@ spvmill_status spvmill_validate(spvmill_context *ctx, const spvmill_options *opt
     struct job job = {
         .ctx = ctx, .options = options, .input = {words, word_count}, .input_rules = options->val};
 
-    return context_call(ctx, validate, &job);
+    return context_call_on(ctx, words, validate, &job);
 }
 
-spvmill_status spvmill_optimize(spvmill_context *ctx, const spvmill_options *options,
-                                const uint32_t *words, size_t word_count, spvmill_module *out)
+spvmill_status optimize_steps(spvmill_context *ctx, const spvmill_options *options,
+                              spvmill_module *module, uint32_t *passes_run)
 {
     struct job job = {.ctx = ctx,
                       .options = options,
-                      .input = {words, word_count},
+                      .input = *module,
                       .input_rules = options->val,
-                      .out = out};
+                      .out = module};
+    spvmill_status status = optimize(ctx, &job);
 
-    *out = (spvmill_module){0};
-    return context_call(ctx, optimize, &job);
+    *passes_run = job.passes_run;
+    return status;
 }

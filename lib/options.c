@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/number.h"
+#include "base/spelling.h"
 #include "context.h"
 
 enum setter {
@@ -283,44 +284,83 @@ static const char *make_key(spvmill_options *options)
         if (step->value)
             text_printf(&key, "=%zu:%s", strlen(step->value), step->value);
     }
+    for (uint32_t i = 0; i < options->own_passes.count; i++) {
+        const struct own_pass *own = &options->own_passes.at[i];
+
+        text_printf(&key, " @%x=%zu:%s", own->steps_before, strlen(own->name), own->name);
+    }
     return text_string(&key);
 }
 
-struct addition {
-    spvmill_options *options;
-    const char *flag;
-};
-
-static const char *apply_flag(struct arena *arena, spvmill_options *options, const char *argument)
+/* The number of the flag that `argument` is, with or without a value; or that past the last. */
+static size_t find_flag(const char *argument)
 {
-    size_t length = strcspn(argument, "=");
-    const char *value = argument[length] ? argument + length + 1 : NULL;
+    size_t length = strcspn(argument, "="), n = 0;
     const spvmill_flag *flag;
-    size_t n = 0;
 
     while ((flag = spvmill_flag_at(n)) &&
            (strncmp(flag->name, argument, length) != 0 || flag->name[length]))
         n++;
+    return n;
+}
+
+static bool lacks_value(const spvmill_flag *flag, const char *argument)
+{
+    return flag && flag->value && flag->value[0] != '[' && !strchr(argument, '=');
+}
+
+static const char *no_such_flag(struct arena *arena, const char *argument)
+{
+    const char *near = NULL;
+
+    for (size_t n = 0; spvmill_flag_at(n); n++)
+        near = nearer_spelling(argument, near, spvmill_flag_at(n)->name);
+    return near ? arena_printf(arena, "there is no such flag; did you mean %s?", near)
+                : "there is no such flag";
+}
+
+static const char *apply_flag(struct arena *arena, spvmill_options *options, const char *argument)
+{
+    const char *equals = strchr(argument, '='), *value = equals ? equals + 1 : NULL;
+    size_t n = find_flag(argument);
+    const spvmill_flag *flag = spvmill_flag_at(n);
+
     if (!flag)
-        return "there is no such flag";
+        return no_such_flag(arena, argument);
     if (value && !flag->value)
         return "it takes no value";
-    if (!value && flag->value && flag->value[0] != '[')
+    if (lacks_value(flag, argument))
         return arena_printf(arena, "it needs a value, as in %s=%s", flag->name, flag->value);
     return n < PASS_COUNT ? add_step(arena, options, (enum pass_id)n, value)
                           : apply_setting(arena, options, &settings[n - PASS_COUNT], value);
 }
 
-static spvmill_status add_flag(spvmill_context *ctx, void *arguments)
+static spvmill_status refuse(spvmill_context *ctx, const char *what, const char *problem)
+{
+    diagnose(&ctx->diagnostics, SPVMILL_ERROR, "bad-option", "%s: %s", what, problem);
+    return SPVMILL_BAD_OPTION;
+}
+
+struct addition {
+    spvmill_options *options;
+    const char *const *flags;
+    size_t count;
+};
+
+static spvmill_status add_flags(spvmill_context *ctx, void *arguments)
 {
     const struct addition *addition = arguments;
     spvmill_options *options = addition->options;
 
     options->arena.escape = ctx->arena.escape;
-    const char *problem = apply_flag(&ctx->arena, options, addition->flag);
-    if (problem) {
-        diagnose(&ctx->diagnostics, SPVMILL_ERROR, "bad-option", "%s: %s", addition->flag, problem);
-        return SPVMILL_BAD_OPTION;
+    for (size_t i = 0; i < addition->count; i++) {
+        const char *flag = addition->flags[i];
+
+        if (i + 1 < addition->count && lacks_value(spvmill_flag_at(find_flag(flag)), flag))
+            flag = arena_printf(&ctx->arena, "%s=%s", flag, addition->flags[++i]);
+        const char *problem = apply_flag(&ctx->arena, options, flag);
+        if (problem)
+            return refuse(ctx, flag, problem);
     }
     options->key = make_key(options);
     return SPVMILL_OK;
@@ -343,7 +383,92 @@ static spvmill_status change_options(spvmill_context *ctx, spvmill_options *opti
 spvmill_status spvmill_options_add_flag(spvmill_context *ctx, spvmill_options *options,
                                         const char *flag)
 {
-    return change_options(ctx, options, add_flag, &(struct addition){options, flag});
+    return spvmill_options_add_flags(ctx, options, &flag, 1);
+}
+
+spvmill_status spvmill_options_add_flags(spvmill_context *ctx, spvmill_options *options,
+                                         const char *const *flags, size_t count)
+{
+    return change_options(ctx, options, add_flags, &(struct addition){options, flags, count});
+}
+
+static spvmill_status no_options(spvmill_context *ctx, void *arguments)
+{
+    (void)arguments;
+    arena_escape(&ctx->arena, ESCAPE_NO_MEMORY);
+}
+
+spvmill_options *spvmill_options_create_for(spvmill_context *ctx, const char *environment)
+{
+    spvmill_options *options = spvmill_options_create();
+    const char *flags[] = {"--target-env", environment};
+
+    if (!options)
+        context_call(ctx, no_options, NULL);
+    else if (spvmill_options_add_flags(ctx, options, flags, environment ? 2 : 1) == SPVMILL_OK)
+        return options;
+    spvmill_options_destroy(options);
+    return NULL;
+}
+
+spvmill_status spvmill_options_add_recipe(spvmill_context *ctx, spvmill_options *options,
+                                          spvmill_recipe recipe, bool preserve_interface)
+{
+    static const enum pass_id passes[] = {[SPVMILL_RECIPE_PERFORMANCE] = PASS_O,
+                                          [SPVMILL_RECIPE_SIZE] = PASS_OS,
+                                          [SPVMILL_RECIPE_LEGALIZATION] = PASS_LEGALIZE};
+    const char *flags[] = {(size_t)recipe < COUNT_OF(passes) ? pass_flag(passes[recipe])->name
+                                                             : "(an unknown recipe)",
+                           "--preserve-interface"};
+
+    return spvmill_options_add_flags(ctx, options, flags, preserve_interface ? 2 : 1);
+}
+
+struct own_addition {
+    spvmill_options *options;
+    struct own_pass pass;
+};
+
+static spvmill_status add_own_pass(spvmill_context *ctx, void *arguments)
+{
+    const struct own_addition *addition = arguments;
+    spvmill_options *options = addition->options;
+    struct own_pass pass = addition->pass;
+
+    if (!pass.run || !pass.name)
+        return refuse(ctx, "a caller's own pass", "it needs a function and a name");
+    options->arena.escape = ctx->arena.escape;
+    pass.name = arena_printf(&options->arena, "%s", pass.name);
+    pass.steps_before = options->pipeline.steps.count - options_have_pass(options, PASS_SPECIALIZE);
+    VEC_PUSH(&options->arena, &options->own_passes, pass);
+    options->key = make_key(options);
+    return SPVMILL_OK;
+}
+
+spvmill_status spvmill_options_add_own_pass(spvmill_context *ctx, spvmill_options *options,
+                                            const char *name, spvmill_own_pass *pass, void *user)
+{
+    return change_options(ctx, options, add_own_pass,
+                          &(struct own_addition){options, {name, pass, user, 0}});
+}
+
+uint32_t options_steps_before(const spvmill_options *options, uint32_t n)
+{
+    return n < options->own_passes.count ? options->own_passes.at[n].steps_before +
+                                               options_have_pass(options, PASS_SPECIALIZE)
+                                         : options->pipeline.steps.count;
+}
+
+const char *spvmill_options_pass_name(const spvmill_options *options, size_t n)
+{
+    uint32_t own = 0;
+
+    for (; own < options->own_passes.count && options_steps_before(options, own) + own <= n; own++)
+        if (options_steps_before(options, own) + own == n)
+            return options->own_passes.at[own].name;
+    return n - own < options->pipeline.steps.count
+               ? pass_name(options->pipeline.steps.at[n - own].pass)
+               : NULL;
 }
 
 struct fission_addition {
@@ -395,7 +520,8 @@ bool options_explain_loops(const spvmill_options *options)
 
 bool spvmill_options_have_passes(const spvmill_options *options)
 {
-    return options->pipeline.steps.count > options_have_pass(options, PASS_SPECIALIZE);
+    return options->pipeline.steps.count > options_have_pass(options, PASS_SPECIALIZE) ||
+           options->own_passes.count > 0;
 }
 
 bool options_have_pass(const spvmill_options *options, enum pass_id pass)
@@ -411,7 +537,7 @@ bool spvmill_options_transform(const spvmill_options *options)
     for (uint32_t i = 0; i < options->pipeline.steps.count; i++)
         if (pass_flag(options->pipeline.steps.at[i].pass)->kind == SPVMILL_FLAG_TRANSFORMING)
             return true;
-    return false;
+    return options->own_passes.count > 0;
 }
 
 const char *spvmill_options_key(const spvmill_options *options)

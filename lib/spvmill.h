@@ -4,8 +4,8 @@
  * use a context; any number may share options that none of them changes.
  *
  * Whatever a call hands out (words, text, diagnostics, statistics) belongs to its context, and
- * lasts until the next call that returns a spvmill_status on that context. So it must be copied
- * before it is given back to the same context. Inputs are borrowed for the call and never written.
+ * lasts until the next call that returns a spvmill_status on that context. If it is that
+ * call's input, it lasts as long as that call's results. Inputs are borrowed and never written.
  * A module may be in either byte order; results are in the host's.
  */
 #ifndef SPVMILL_H
@@ -29,7 +29,11 @@ typedef enum spvmill_status {
     SPVMILL_NO_MEMORY,
 } spvmill_status;
 
-/* Contexts */
+/* Such as "0.1.0". It is static. */
+const char *spvmill_version(void);
+
+/* Contexts. A call on a context from within one of its callbacks is refused, with SPVMILL_FAILED.
+ */
 
 typedef struct spvmill_context spvmill_context;
 
@@ -55,7 +59,11 @@ typedef struct spvmill_diagnostic {
 /* The messages of the last call. Any status but SPVMILL_OK comes with at least one. */
 const spvmill_diagnostic *spvmill_diagnostics(const spvmill_context *ctx, size_t *count);
 
-/* Options */
+/* Has each call give its messages to `consumer` too, before it returns. NULL stops it. */
+typedef void spvmill_consumer(void *user, const spvmill_diagnostic *message);
+void spvmill_consume_messages(spvmill_context *ctx, spvmill_consumer *consumer, void *user);
+
+/* Options. A change that fails leaves them as they were. */
 
 typedef struct spvmill_options spvmill_options;
 
@@ -63,10 +71,31 @@ typedef struct spvmill_options spvmill_options;
 spvmill_options *spvmill_options_create(void);
 void spvmill_options_destroy(spvmill_options *options);
 
+/* The same for a target environment, such as "vulkan1.3". With NULL, the diagnostics say why. */
+spvmill_options *spvmill_options_create_for(spvmill_context *ctx, const char *environment);
+
 /* Adds one flag of `spvmill opt` or `spvmill val`, with its value after "=": "-O",
  * "--target-env=vulkan1.3". Passes run in the order in which they are added. */
 spvmill_status spvmill_options_add_flag(spvmill_context *ctx, spvmill_options *options,
                                         const char *flag);
+
+/* Adds all of these flags, or none. A value may also be the next string, as on a command line. */
+spvmill_status spvmill_options_add_flags(spvmill_context *ctx, spvmill_options *options,
+                                         const char *const *flags, size_t count);
+
+typedef enum spvmill_recipe {
+    SPVMILL_RECIPE_PERFORMANCE,  /* -O */
+    SPVMILL_RECIPE_SIZE,         /* -Os */
+    SPVMILL_RECIPE_LEGALIZATION, /* --legalize-hlsl */
+} spvmill_recipe;
+
+/* `preserve_interface` adds --preserve-interface, which binds every pass of these options. */
+spvmill_status spvmill_options_add_recipe(spvmill_context *ctx, spvmill_options *options,
+                                          spvmill_recipe recipe, bool preserve_interface);
+
+/* The name of pass or recipe number n, from 0, in the order in which they run; NULL past the last.
+ * It lasts as long as the options. */
+const char *spvmill_options_pass_name(const spvmill_options *options, size_t n);
 
 typedef enum spvmill_flag_kind {
     SPVMILL_FLAG_RECIPE,       /* stands for several passes */
@@ -110,9 +139,20 @@ typedef struct spvmill_module {
 spvmill_status spvmill_optimize(spvmill_context *ctx, const spvmill_options *options,
                                 const uint32_t *words, size_t word_count, spvmill_module *out);
 
+/* A pass of the caller's. It gets a valid module, and may point *module at other words, which stay
+ * its own and are copied once it returns. It returns NULL, or why it failed. It is called once in
+ * each spvmill_optimize, on that call's thread. */
+typedef const char *spvmill_own_pass(void *user, spvmill_module *module);
+
+/* Adds it as a transforming pass. If it fails, or its result is not valid, the status is
+ * SPVMILL_FAILED. `name` is copied, and stands for the pass in statistics, messages and
+ * spvmill_options_key. `user` must outlive the options. */
+spvmill_status spvmill_options_add_own_pass(spvmill_context *ctx, spvmill_options *options,
+                                            const char *name, spvmill_own_pass *pass, void *user);
+
 /* What one pass did, over all the times that it ran. */
 typedef struct spvmill_pass_statistics {
-    const char *name; /* static */
+    const char *name; /* static, but for a caller's own pass */
     uint64_t nanoseconds;
     int64_t instructions_removed; /* negative if it added some */
     bool changed;

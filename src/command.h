@@ -76,9 +76,6 @@ bool write_output(const char *path, const void *bytes, size_t size);
 struct cache *open_named_cache(const char *named, enum cache_access access);
 bool close_named_cache(struct cache *cache);
 
-/* The first of `best` and `candidate` that is nearest to `word`, if it is near. */
-const char *nearer_spelling(const char *word, const char *best, const char *candidate);
-
 void print_help(const struct command *command);
 void print_version(void);
 

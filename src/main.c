@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <signal.h>
 
+#include "base/spelling.h"
 #include "batch/message.h"
 #include "src/command.h"
 #include "util/path.h"

@@ -66,6 +66,14 @@ void *arena_grow(struct arena *arena, const void *old, size_t old_byte_size, siz
     return old_byte_size ? memcpy(grown, old, old_byte_size) : grown;
 }
 
+bool arena_holds(const struct arena *arena, const void *pointer)
+{
+    for (const struct arena_chunk *chunk = arena->used; chunk; chunk = chunk->next)
+        if ((uintptr_t)pointer - (uintptr_t)chunk->bytes < chunk->byte_size)
+            return true;
+    return false;
+}
+
 void arena_release(struct arena *arena, struct arena_mark mark)
 {
     while (arena->used != mark.used) {

@@ -7,6 +7,7 @@
 #define SPVMILL_BASE_ARENA_H
 
 #include <setjmp.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -60,6 +61,9 @@ static inline struct arena_mark arena_mark(const struct arena *arena)
 {
     return (struct arena_mark){arena->next, arena->used};
 }
+
+/* Whether `pointer` is into a chunk that is in use. */
+bool arena_holds(const struct arena *arena, const void *pointer);
 
 /* Frees all that was allocated since `mark`. */
 void arena_release(struct arena *arena, struct arena_mark mark);

@@ -4,5 +4,6 @@ libspvmill_a_SOURCES += \
 	%D%/dominators.c %D%/dominators.h \
 	%D%/map.c %D%/map.h \
 	%D%/number.h \
+	%D%/spelling.c %D%/spelling.h \
 	%D%/text.c %D%/text.h \
 	%D%/vec.c %D%/vec.h

@@ -40,7 +40,7 @@ const char *pass_check_value(struct arena *arena, enum pass_id pass, const char 
 
 /* Statistics */
 
-static uint64_t now(void)
+uint64_t ledger_clock(void)
 {
     struct timespec time;
 
@@ -50,14 +50,14 @@ static uint64_t now(void)
 
 void ledger_open(struct ledger *ledger)
 {
-    *ledger = (struct ledger){.stage = STAGE_VALIDATE, .since = now()};
+    *ledger = (struct ledger){.stage = STAGE_VALIDATE, .since = ledger_clock()};
 }
 
 spvmill_pass_statistics *ledger_switch(struct ledger *ledger, uint32_t stage, int64_t instructions)
 {
     static const char *const stages[] = {"validate", "load", "emit"};
     uint32_t old = ledger->stage;
-    uint64_t time = now();
+    uint64_t time = ledger_clock();
 
     _Static_assert(STAGE_COUNT < UINT8_MAX, "row_of needs wider entries");
     if (!ledger->row_of[old]) {

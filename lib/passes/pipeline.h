@@ -53,6 +53,9 @@ struct ledger {
     int64_t instructions;
 };
 
+/* In nanoseconds. It may be set back. */
+uint64_t ledger_clock(void);
+
 /* Starts the clock for STAGE_VALIDATE. The caller provides `rows`. */
 void ledger_open(struct ledger *ledger);
 

@@ -639,5 +639,5 @@ spvmill_status as_text(spvmill_context *ctx, const struct env *env, const char *
                        unsigned flags, spvmill_module *out)
 {
     *out = (spvmill_module){0};
-    return context_call(ctx, assemble, &(struct request){env, text, length, flags, out});
+    return context_call_on(ctx, text, assemble, &(struct request){env, text, length, flags, out});
 }

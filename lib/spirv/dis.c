@@ -299,5 +299,6 @@ spvmill_status spvmill_disassemble(spvmill_context *ctx, const uint32_t *words, 
                                    unsigned flags, spvmill_text *out)
 {
     *out = (spvmill_text){"", 0};
-    return context_call(ctx, disassemble, &(struct request){words, word_count, flags, out});
+    return context_call_on(ctx, words, disassemble,
+                           &(struct request){words, word_count, flags, out});
 }

@@ -14,6 +14,8 @@
 /* A value's tag is 0 while nothing is known of it, then a constant, then this. */
 enum { VARIES = 1 };
 
+enum { LARGEST_WEB = 16 };
+
 struct use {
     uint32_t inst, n;
     uint32_t next; /* 1 + a place in `uses` */
@@ -139,6 +141,45 @@ static void propagate(struct propagator *p, uint32_t entry)
         while (p->lowered.count)
             tell_users(p, VEC_POP(&p->lowered));
     }
+}
+
+/* Whether only phis and selects lead from a loop's phi back to it, and add no other value. With a
+ * Boolean any of them will do, as it may decide which input is taken. */
+static bool may_stay_constant(const struct ir *ir, uint32_t phi, uint32_t start)
+{
+    uint32_t web[LARGEST_WEB] = {phi}, count = 1;
+
+    for (uint32_t at = 0; at < count; at++) {
+        bool is_phi = ir_op(ir, web[at]) == SpvOpPhi;
+
+        for (uint32_t n = !is_phi; n < ir_count(ir, web[at]); n += is_phi ? 2 : 1) {
+            uint32_t input = ir_arg(ir, web[at], n), op = ir_op(ir, input);
+            bool is_known = input == start || op == SpvOpUndef;
+
+            for (uint32_t i = 0; i < count; i++)
+                is_known |= web[i] == input;
+            if (!is_known && ((op != SpvOpPhi && op != SpvOpSelect) || count == LARGEST_WEB))
+                return at > 0 && ir_op(ir, ir_type(ir, phi)) == SpvOpTypeBool;
+            if (!is_known)
+                web[count++] = input;
+        }
+    }
+    return true;
+}
+
+bool ccp_may_gain(const struct ir *ir, const struct ir_function *function)
+{
+    IR_EACH_BLOCK (label, function) {
+        if (ir_block(ir, label)->construct != CONSTRUCT_LOOP)
+            continue;
+        IR_EACH_PHI (ir, phi, label) {
+            uint32_t start = cfg_phi_input(ir, phi, ir_block(ir, label)->preds[0]);
+
+            if (constant_is_known(ir, start) && may_stay_constant(ir, phi, start))
+                return true;
+        }
+    }
+    return false;
 }
 
 bool pass_ccp(struct ir *ir, struct ir_function *function, const struct pass_call *call)

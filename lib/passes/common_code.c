@@ -36,6 +36,15 @@ static bool is_free(const struct ir *ir, uint32_t inst)
            ir_is_chain(ir, inst);
 }
 
+/* Whether a block is in a loop that one of its dominators is not in. */
+static bool is_in_loop_below(const struct ir *ir, uint32_t label, uint32_t top)
+{
+    const struct ir_block *block = ir_block(ir, label);
+    uint32_t header = block->construct == CONSTRUCT_LOOP ? label : block->loop;
+
+    return header && ir_block(ir, header)->order > ir_block(ir, top)->order;
+}
+
 bool hoist_twin(struct hoister *h, uint32_t earlier, uint32_t label)
 {
     struct ir *ir = h->ir;
@@ -62,7 +71,9 @@ bool hoist_twin(struct hoister *h, uint32_t earlier, uint32_t label)
     bool is_sure =
         are_both_arms(h, top, home, label) || (ir_block(ir, top)->construct != CONSTRUCT_LOOP &&
                                                in_one_stretch(ir, h->stretches, top, label));
-    if (!is_sure && !((ir->for_size || is_free(ir, earlier)) && effects_can_speculate(ir, earlier)))
+    bool is_cheaper = ir->for_size || is_free(ir, earlier) ||
+                      (is_in_loop_below(ir, home, top) && is_in_loop_below(ir, label, top));
+    if (!is_sure && !(is_cheaper && effects_can_speculate(ir, earlier)))
         return false;
     effects_speculate(ir, earlier);
     ir_move(ir, earlier, ir_terminator(ir, top));

@@ -12,7 +12,7 @@ struct hoister {
 };
 
 /* `earlier` neither reads nor writes, and has a twin in a block that it does not dominate. Moves it
- * to where it does, if that is safe and makes no path dearer. */
+ * to where it does, if that is safe and is not likely to make a path dearer. */
 bool hoist_twin(struct hoister *hoister, uint32_t earlier, uint32_t label);
 
 /* Where ways meet: what each of them ends with, a store or the operation that gives a phi its

@@ -28,4 +28,8 @@ static inline bool goes_to(uint32_t goes, uint32_t successor)
 /* The one successor that a terminator takes, or 0. */
 uint32_t known_target(const struct ir *ir, uint32_t terminator);
 
+/* Whether --ccp is likely to find a constant that simplify does not. It looks only at the phis of
+ * loops' headers. */
+bool ccp_may_gain(const struct ir *ir, const struct ir_function *function);
+
 #endif

@@ -2,6 +2,7 @@
 #include "analysis/call_graph.h"
 #include "fold/fold.h"
 #include "ir/cfg.h"
+#include "passes/known.h"
 #include "passes/passes.h"
 
 /* Each round is a few walks of the function, so their number is bounded to keep the time linear. */
@@ -29,10 +30,16 @@ static void run_engines(struct pipeline_run *run, struct ir_function *function)
             run_pass_on(run, PASS_PROMOTE, function);
         if (take_work(function, WORK_SIMPLIFY))
             run_pass_on(run, PASS_SIMPLIFY, function);
+        if (!round && function->has_cycles && !fold_is_late(run->ir) &&
+            ccp_may_gain(run->ir, function))
+            run_pass_on(run, PASS_CCP, function);
         if (take_work(function, WORK_SWEEP))
             run_pass_on(run, PASS_SWEEP, function);
-        if (take_work(function, WORK_TIDY) && function->blocks.count > 1)
+        if (take_work(function, WORK_TIDY) && function->blocks.count > 1) {
             run_pass_on(run, PASS_TIDY, function);
+            if (function->blocks.count > 3 && !fold_is_late(run->ir))
+                run_pass_on(run, PASS_MERGE_BRANCHES, function);
+        }
         if (!function->work && has_variables(run->ir, function) && !fold_is_late(run->ir))
             run_pass_on(run, PASS_LOCAL_VARIABLES, function);
     }
@@ -45,10 +52,9 @@ void optimize_function(struct pipeline_run *run, struct ir_function *function)
     if (!function->work)
         return;
     run_engines(run, function);
-    for (uint32_t round = 0; round < MOST_ROUNDS && function->blocks.count > 1; round++) {
-        bool changed = function->has_cycles && run_pass_on(run, PASS_UNROLL, function);
-
-        if (!changed && !run_pass_on(run, PASS_MERGE_BRANCHES, function))
+    for (uint32_t round = 0; round < MOST_ROUNDS && function->has_cycles; round++) {
+        run_pass_on(run, PASS_UNROLL, function);
+        if (!function->work)
             break;
         run_engines(run, function);
     }

@@ -277,13 +277,26 @@ static bool join_successive(struct merger *m, const struct selection *first,
     return true;
 }
 
+/* An arm that does not may yet be flattened, which is better. */
+static bool guards_a_load(struct ir *ir, uint32_t label)
+{
+    IR_EACH_INST (ir, inst, label) {
+        if (ir_op(ir, inst) != SpvOpLoad || effects_can_speculate(ir, inst))
+            continue;
+        uint32_t storage = type_storage(ir, ir_type(ir, ir_arg(ir, inst, 0)));
+        if (storage != SpvStorageClassFunction && storage != SpvStorageClassPrivate)
+            return true;
+    }
+    return false;
+}
+
 /* One way of the first selection is known to skip the second, which moves into the other way. */
 static bool nest_second(struct merger *m, const struct selection *first,
                         const struct selection *second, uint32_t skipping_end, uint32_t other_end)
 {
     struct ir *ir = m->ir;
 
-    if (ir_next(ir, first->merge) != second->condition ||
+    if (!guards_a_load(ir, other_end) || ir_next(ir, first->merge) != second->condition ||
         ir_next(ir, second->condition) != second->branch ||
         ir_op(ir, ir_next(ir, second->merge)) == SpvOpPhi || !is_small_and_closed(m, second))
         return false;

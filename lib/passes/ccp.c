@@ -143,8 +143,7 @@ static void propagate(struct propagator *p, uint32_t entry)
     }
 }
 
-/* Whether only phis and selects lead from a loop's phi back to it, and add no other value. With a
- * Boolean any of them will do, as it may decide which input is taken. */
+/* Whether only phis and selects lead from a loop's phi back to it, and add no other value. */
 static bool may_stay_constant(const struct ir *ir, uint32_t phi, uint32_t start)
 {
     uint32_t web[LARGEST_WEB] = {phi}, count = 1;
@@ -159,7 +158,7 @@ static bool may_stay_constant(const struct ir *ir, uint32_t phi, uint32_t start)
             for (uint32_t i = 0; i < count; i++)
                 is_known |= web[i] == input;
             if (!is_known && ((op != SpvOpPhi && op != SpvOpSelect) || count == LARGEST_WEB))
-                return at > 0 && ir_op(ir, ir_type(ir, phi)) == SpvOpTypeBool;
+                return false;
             if (!is_known)
                 web[count++] = input;
         }

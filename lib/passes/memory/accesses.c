@@ -278,6 +278,8 @@ bool pass_resize_accesses(struct ir *ir, struct ir_function *function, const str
     bool changed = false;
 
     (void)call;
+    if (!ir->logical)
+        return false;
     VEC_EACH (label, &function->preorder) {
         w.epoch++;
         effects.count = 0;

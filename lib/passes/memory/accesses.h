@@ -4,11 +4,16 @@
 #define SPVMILL_PASSES_MEMORY_ACCESSES_H
 
 #include "analysis/alias.h"
+#include "ir/types.h"
 
-/* Whether an OpLoad or OpStore may be given another width: it is plain, and needs no alignment. */
+/* Whether an OpLoad or OpStore may be given another width: it is plain, and its pointer has no
+ * address, whose alignment would matter. */
 static inline bool access_can_resize(struct ir *ir, uint32_t access)
 {
-    return ir_count(ir, access) == (ir_op(ir, access) == SpvOpLoad ? 1 : 2) &&
+    uint32_t storage = type_storage(ir, ir_type(ir, ir_arg(ir, access, 0)));
+
+    return ir->logical && storage != SpvStorageClassPhysicalStorageBuffer &&
+           ir_count(ir, access) == (ir_op(ir, access) == SpvOpLoad ? 1 : 2) &&
            access_is_plain(ir, access);
 }
 

@@ -1,8 +1,11 @@
-/* tables.c: variables that hold one constant.
+/* tables.c: variables that are filled once, as with a constant.
  *
  * What a variable holds before it is written is undefined, so it may as well be what is written
  * later. Stores of constants therefore become an initialiser if they all store the same whole
  * value, or if they stand together in one block, with nothing between them that could read.
+ *
+ * Where a local variable is filled in that way with values that are not constant, the stores become
+ * one, which is shorter and shows whether the variable is a copy.
  *
  * Cost: O(accesses), since a table is built only if it has a few elements for each store.
  */
@@ -11,11 +14,11 @@
 #include "analysis/alias.h"
 #include "ir/cfg.h"
 #include "ir/constants.h"
-#include "ir/types.h"
+#include "ir/decor.h"
 
 enum { FREE_ELEMENTS = 16, ELEMENTS_PER_STORE = 4, LONGEST_TABLE = SPIRV_MAX_INST_WORDS - 3 };
 
-/* A part of a table: a constant, 0 if it is not written, or else `children` and those after it. */
+/* A part of a table: a value, 0 if it is not written, or else `children` and those after it. */
 struct part {
     uint32_t type, value, children;
 };
@@ -24,6 +27,8 @@ struct builder {
     struct ir *ir;
     VEC(struct part) parts;
     uint32_t room;
+    uint32_t last_store;
+    bool has_unknowns;
 };
 
 static uint32_t initializer_of(const struct ir *ir, uint32_t variable)
@@ -37,7 +42,8 @@ static bool open_part(struct builder *b, uint32_t at)
     struct part part = b->parts.at[at];
     uint32_t length = type_length(ir, part.type);
 
-    if (length > min_u32(b->room, LONGEST_TABLE))
+    if (length > min_u32(b->room, LONGEST_TABLE) ||
+        (part.value && !constant_is_known(ir, part.value)))
         return false;
     b->room -= length;
     b->parts.at[at].children = b->parts.count;
@@ -50,6 +56,13 @@ static bool open_part(struct builder *b, uint32_t at)
     return true;
 }
 
+/* Only a store may take a value that has a rounding mode. */
+static bool may_gather(struct ir *ir, uint32_t variable, uint32_t store)
+{
+    return ir_is_local(ir, variable) && ir_arg(ir, store, 0) != variable &&
+           access_is_plain(ir, store) && !decor_has(ir, ir_arg(ir, store, 1), DECOR_FLOAT_MODE);
+}
+
 static bool apply_store(struct builder *b, uint32_t variable, uint32_t store)
 {
     struct ir *ir = b->ir;
@@ -57,8 +70,11 @@ static bool apply_store(struct builder *b, uint32_t variable, uint32_t store)
     uint32_t at = 0;
 
     access_path_of(ir, ir_arg(ir, store, 0), &path);
-    if (path.base != variable || !constant_is_known(ir, ir_arg(ir, store, 1)))
+    if (path.base != variable ||
+        (!constant_is_known(ir, ir_arg(ir, store, 1)) && !may_gather(ir, variable, store)))
         return false;
+    b->last_store = store;
+    b->has_unknowns |= !constant_is_known(ir, ir_arg(ir, store, 1));
     for (uint32_t i = 0; i < path.count; i++) {
         uint32_t index = constant_index(ir, path.indexes[i]);
 
@@ -72,6 +88,17 @@ static bool apply_store(struct builder *b, uint32_t variable, uint32_t store)
     return true;
 }
 
+static uint32_t join_values(const struct builder *b, uint32_t type, const uint32_t *values)
+{
+    struct ir *ir = b->ir;
+    uint32_t length = type_length(ir, type);
+
+    for (uint32_t n = 0; n < length; n++)
+        if (!constant_is_known(ir, values[n]) && ir_op(ir, values[n]) != SpvOpUndef)
+            return ir_build(ir, b->last_store, SpvOpCompositeConstruct, type, length, values);
+    return constant_composite(ir, type, length, values);
+}
+
 /* A part's children come after it. */
 static uint32_t close_parts(struct builder *b)
 {
@@ -82,8 +109,7 @@ static uint32_t close_parts(struct builder *b)
         struct part part = b->parts.at[at];
 
         if (part.children)
-            values[at] = constant_composite(ir, part.type, type_length(ir, part.type),
-                                            values + part.children);
+            values[at] = join_values(b, part.type, values + part.children);
         else
             values[at] = part.value ? part.value : constant_zero(ir, part.type);
     }
@@ -121,6 +147,7 @@ static bool stores_stand_together(const struct variable_scan *scan,
     return true;
 }
 
+/* What the stores leave, or 0. Unless that is a constant, a new store of it is made. */
 static uint32_t content_after_stores(const struct variable_scan *scan,
                                      const struct variable_uses *uses)
 {
@@ -135,7 +162,13 @@ static uint32_t content_after_stores(const struct variable_scan *scan,
     EACH_ACCESS (access, scan, uses)
         if (ir_op(ir, access->inst) == SpvOpStore && !apply_store(&b, uses->variable, access->inst))
             return 0;
-    return close_parts(&b);
+    /* A construct names every element, so most of them must have been stored anyway. */
+    if (b.has_unknowns && b.parts.count > uses->store_count * 2)
+        return 0;
+    uint32_t content = close_parts(&b);
+    if (ir_is_local(ir, content))
+        ir_build(ir, b.last_store, SpvOpStore, 0, IR_ARGS(uses->variable, content));
+    return content;
 }
 
 /* The constant that the initialiser and each store give the whole variable, or 0. */
@@ -169,14 +202,18 @@ bool make_table(const struct variable_scan *scan, struct variable_uses *uses)
         content = content_after_stores(scan, uses);
     if (!content)
         return false;
-    ir_rewrite(ir, uses->variable, SpvOpVariable, IR_ARGS(ir_arg(ir, uses->variable, 0), content));
+    /* The new store is not in the list of accesses. */
+    uses->escapes = ir_is_local(ir, content);
+    if (!uses->escapes)
+        ir_rewrite(ir, uses->variable, SpvOpVariable,
+                   IR_ARGS(ir_arg(ir, uses->variable, 0), content));
     EACH_ACCESS (access, scan, uses) {
         if (ir_op(ir, access->inst) == SpvOpStore) {
             ir_remove(ir, access->inst);
             access->function->work |= WORK_SWEEP;
         }
     }
-    uses->store_count = 0;
+    uses->store_count = uses->escapes;
     return true;
 }
 

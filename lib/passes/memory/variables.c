@@ -71,6 +71,14 @@ static void note_use(struct variable_scan *scan, struct ir_function *function, u
     uses->last = scan->accesses.count;
 }
 
+/* These are most of the code. */
+static bool takes_no_variable(uint32_t op)
+{
+    return (op >= SpvOpSNegate && op <= SpvOpLogicalNot) ||
+           (op >= SpvOpIEqual && op <= SpvOpBitCount) || op == SpvOpBranch ||
+           op == SpvOpBranchConditional || op == SpvOpVectorShuffle || op == SpvOpCompositeExtract;
+}
+
 void scan_function(struct variable_scan *scan, struct ir_function *function)
 {
     struct ir *ir = scan->ir;
@@ -78,12 +86,12 @@ void scan_function(struct variable_scan *scan, struct ir_function *function)
     cfg_build(ir, function);
     VEC_EACH (label, &function->preorder) {
         IR_EACH_INST (ir, inst, label) {
-            const uint32_t *args = ir_args(ir, inst);
             uint32_t op = ir_op(ir, inst);
-            /* Arithmetic, which is most of the code, takes no pointers. */
-            uint32_t count = op >= SpvOpSNegate && op <= SpvOpLogicalNot ? 0 : ir_count(ir, inst);
 
-            for (uint32_t i = 0; i < count; i++)
+            if (takes_no_variable(op))
+                continue;
+            const uint32_t *args = ir_args(ir, inst);
+            for (uint32_t i = 0, count = ir_count(ir, inst); i < count; i++)
                 if (ir_is_value(args[i]) && ir_tag(ir, args[i]))
                     note_use(scan, function, inst, i);
             scan->calls += op == SpvOpFunctionCall || (op > SpvOpUnreachable && op < IR_FIRST_GLSL);

@@ -56,7 +56,9 @@ static inline const struct variable_access *scan_access(const struct variable_sc
 
 /* These take a variable that does not escape, and return whether they changed the code. */
 
-/* If it can only ever hold one constant, makes that its initialiser and removes the stores. */
+/* If it can only ever hold one constant, makes that its initialiser and removes the stores. If a
+ * local one is filled with other values, part by part, leaves one store and has it count as
+ * escaping. */
 bool make_table(const struct variable_scan *scan, struct variable_uses *uses);
 
 /* Replaces the loads of known parts of a variable that has no stores. */

@@ -11,6 +11,9 @@ libbatch_a_CPPFLAGS = $(PROGRAM_CPPFLAGS)
 libbatch_a_SOURCES = \
 	%D%/batch.c %D%/batch.h \
 	%D%/depfile.c %D%/depfile.h \
+	%D%/drain.c %D%/drain.h \
+	%D%/export.c %D%/export.h \
+	%D%/interest.c %D%/interest.h \
 	%D%/jobserver.c %D%/jobserver.h \
 	%D%/manifest.c \
 	%D%/message.c %D%/message.h \
@@ -20,6 +23,7 @@ libbatch_a_SOURCES = \
 	%D%/pipeline.c %D%/pipeline.h \
 	%D%/plan.c %D%/plan.h \
 	%D%/pool.c %D%/pool.h \
+	%D%/process.c %D%/process.h \
 	%D%/progress.c %D%/progress.h \
 	%D%/prune.c \
 	%D%/stamp.h \

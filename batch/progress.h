@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "util/memory.h"
+
 struct progress {
     bool shown;
     size_t total;
@@ -23,7 +25,11 @@ void progress_start(struct progress *progress, bool wanted, size_t total, uint64
 /* Counts one task as done. Any thread may call it. */
 void progress_advance(struct progress *progress, uint64_t weight);
 
-/* Erases the bar. */
+/* For work of unknown length there is a line of text instead. It is drawn if it is time. */
+void progress_start_line(struct progress *progress, bool wanted);
+FORMAT_AT(2) void progress_line(struct progress *progress, const char *format, ...);
+
+/* Erases the bar or the line. */
 void progress_end(struct progress *progress);
 
 #endif

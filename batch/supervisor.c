@@ -71,7 +71,7 @@ static int wait_for(pid_t child, const struct watch *watch, const sigset_t *awai
     return status;
 }
 
-static int finish(int status)
+int end_if_interrupted(int status)
 {
     /* A shell or make stops only if the signal is seen to have ended the process. */
     if (pool_interruption())
@@ -98,7 +98,7 @@ int supervise(supervised_work *work, void *user)
         sigprocmask(SIG_SETMASK, &usual, NULL);
         status = work(user, watch);
         watch->over = true;
-        return finish(status);
+        return end_if_interrupted(status);
     }
     status = wait_for(child, watch, &awaited, &interruption);
     sigprocmask(SIG_SETMASK, &usual, NULL);
@@ -107,11 +107,11 @@ int supervise(supervised_work *work, void *user)
     if (interruption)
         die_of(interruption);
     if (watch->over)
-        return finish(WEXITSTATUS(status));
+        return end_if_interrupted(WEXITSTATUS(status));
     say("note: the work ended early, %s %d; going on with each module in a process apart",
         WIFSIGNALED(status) ? "by signal" : "with status",
         WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
-    return finish(work(user, NULL));
+    return end_if_interrupted(work(user, NULL));
 }
 
 static sigjmp_buf after_fault;

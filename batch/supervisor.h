@@ -20,6 +20,9 @@ typedef int supervised_work(void *user, struct watch *watch);
  * From here on, SIGINT, SIGTERM and SIGHUP interrupt pools; a second one is fatal. */
 int supervise(supervised_work *work, void *user);
 
+/* Ends the process by the signal that interrupted the pools, if any did; or returns `status`. */
+int end_if_interrupted(int status);
+
 /* Optimises a module as `watch` demands. */
 void supervised_optimize(struct watch *watch, struct optimizer *optimizer,
                          const struct pipeline *pipeline, const struct buffer *input,

@@ -55,8 +55,8 @@ static const char tables_1[] =
     "CREATE TABLE queue (id INTEGER PRIMARY KEY AUTOINCREMENT, input_hash BLOB NOT NULL,\n"
     "  verdict TEXT NOT NULL, rule TEXT NOT NULL, path TEXT NOT NULL, flags TEXT NOT NULL,\n"
     "  messages TEXT NOT NULL, bytes INTEGER NOT NULL, queued INTEGER NOT NULL,\n"
-    "  state TEXT NOT NULL DEFAULT 'waiting', attempts INTEGER NOT NULL DEFAULT 0, worker TEXT,\n"
-    "  lease_until INTEGER, finished INTEGER, test_runs INTEGER, note TEXT, reduced BLOB,\n"
+    "  state TEXT NOT NULL DEFAULT 'waiting', attempts INTEGER NOT NULL DEFAULT 0,\n"
+    "  finished INTEGER, test_runs INTEGER, note TEXT, reduced BLOB,\n"
     "  UNIQUE (input_hash, verdict, rule));\n"
     "CREATE INDEX queue_by_state ON queue (state);\n"
 

@@ -10,3 +10,4 @@ include %D%/ir/local.mk
 include %D%/analysis/local.mk
 include %D%/fold/local.mk
 include %D%/passes/local.mk
+include %D%/reduce/local.mk

@@ -338,10 +338,8 @@ static void choose_relaxations(struct job *job)
     uint32_t asked = job->input_rules.relaxations;
 
     job->result_relaxations = asked;
-    if (!options_have_pass(job->options, PASS_LEGALIZE))
-        return;
-    job->input_rules.relaxations |= illegal | RELAX_INTERPOLANT;
-    if (asked & RELAX_BEFORE_LEGALIZATION)
+    job->input_rules = options_input_rules(job->options);
+    if (options_have_pass(job->options, PASS_LEGALIZE) && asked & RELAX_BEFORE_LEGALIZATION)
         job->result_relaxations &= ~illegal;
 }
 

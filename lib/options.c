@@ -532,6 +532,15 @@ bool options_have_pass(const spvmill_options *options, enum pass_id pass)
     return false;
 }
 
+struct val_options options_input_rules(const spvmill_options *options)
+{
+    struct val_options rules = options->val;
+
+    if (options_have_pass(options, PASS_LEGALIZE))
+        rules.relaxations |= RELAX_BEFORE_LEGALIZATION | RELAX_LOGICAL_POINTER | RELAX_INTERPOLANT;
+    return rules;
+}
+
 bool spvmill_options_transform(const spvmill_options *options)
 {
     for (uint32_t i = 0; i < options->pipeline.steps.count; i++)

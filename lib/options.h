@@ -33,6 +33,9 @@ bool options_have_pass(const spvmill_options *options, enum pass_id pass);
 /* How many of the pipeline's steps run before own pass number n; all, if there is no such pass. */
 uint32_t options_steps_before(const spvmill_options *options, uint32_t n);
 
+/* The rules that the optimiser holds an input to: fewer than `val`, if it is to be legalised. */
+struct val_options options_input_rules(const spvmill_options *options);
+
 /* Whether notes were asked for, and there is a pass that gives them. */
 bool options_explain_loops(const spvmill_options *options);
 

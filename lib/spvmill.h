@@ -1,4 +1,4 @@
-/* spvmill.h: validate, optimise, assemble and disassemble SPIR-V modules.
+/* spvmill.h: validate, optimise, reduce, assemble and disassemble SPIR-V modules.
  *
  * The library reads no files, starts no threads and has no global state. One thread at a time may
  * use a context; any number may share options that none of them changes.
@@ -214,6 +214,51 @@ typedef bool spvmill_loop_criterion(void *user, const spvmill_liveness *loop);
 spvmill_status spvmill_options_add_loop_fission(spvmill_context *ctx, spvmill_options *options,
                                                 const char *name, spvmill_loop_criterion *criterion,
                                                 void *user, bool repeat);
+
+/* Reduction */
+
+typedef enum spvmill_reduction_end {
+    SPVMILL_REDUCTION_COMPLETE, /* no pass can gain any more */
+    SPVMILL_REDUCTION_STEP_LIMIT,
+    SPVMILL_REDUCTION_STOPPED, /* by a callback */
+} spvmill_reduction_end;
+
+typedef struct spvmill_reduction {
+    spvmill_module module; /* the smallest interesting one so far */
+    size_t steps;          /* the candidates that a test taking one at a time would have seen */
+    spvmill_reduction_end end;
+} spvmill_reduction;
+
+#define SPVMILL_STOP SIZE_MAX
+
+/* Returns the place of the first candidate that is interesting, `count` if none is, or
+ * SPVMILL_STOP. It may try them all at once. The first call is about the input alone. */
+typedef size_t spvmill_test(void *user, const spvmill_module *candidates, size_t count);
+
+/* Called before each candidate is made, with the name of its pass. False stops the reduction. */
+typedef bool spvmill_progress(void *user, const char *pass, const spvmill_reduction *so_far);
+
+/* A zeroed one keeps an invalid module's failure. The callbacks run on the caller's thread and must
+ * not use the context; what they are given lasts for the call. */
+typedef struct spvmill_reducer {
+    /* With NULL a candidate is interesting if its first error is like the input's, and it breaks no
+     * rule that the input keeps. */
+    spvmill_test *test;
+    spvmill_progress *progress; /* or NULL */
+    void *user;
+    size_t width;             /* the most candidates for one call; the result is the same for any */
+    size_t step_limit;        /* 0 for none */
+    uint32_t target_function; /* the id of the only function to change, or 0 */
+    /* Fail if the input is invalid, or if a pass that must keep a module valid does not. */
+    bool fail_on_validation_error;
+} spvmill_reducer;
+
+/* Makes a module, which may be broken in any way, as small as it can while it stays interesting.
+ * If it is valid under `options`, so is every candidate. SPVMILL_FAILED means that the input is not
+ * interesting. With SPVMILL_OK out->module is the result, also of a reduction that was stopped. */
+spvmill_status spvmill_reduce(spvmill_context *ctx, const spvmill_options *options,
+                              const spvmill_reducer *reducer, const uint32_t *words,
+                              size_t word_count, spvmill_reduction *out);
 
 /* Assembly text */
 

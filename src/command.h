@@ -83,6 +83,6 @@ void print_version(void);
 bool command_takes(const struct command *command, const spvmill_flag *flag);
 
 extern const struct command as_command, cache_command, dis_command, opt_command;
-extern const struct command run_command, val_command;
+extern const struct command queue_command, reduce_command, run_command, val_command;
 
 #endif

@@ -10,5 +10,7 @@ spvmill_SOURCES = \
 	%D%/help.c \
 	%D%/main.c \
 	%D%/opt.c \
+	%D%/queue.c \
+	%D%/reduce.c \
 	%D%/run.c \
 	%D%/val.c

@@ -6,6 +6,7 @@
 
 #include "batch/batch.h"
 #include "batch/depfile.h"
+#include "batch/drain.h"
 #include "batch/message.h"
 #include "src/command.h"
 #include "util/clock.h"
@@ -21,6 +22,7 @@ enum {
     NO_CACHE,
     LABEL,
     PRUNE,
+    REDUCE,
     SHARD,
     DEPFILE,
     STAMP,
@@ -43,6 +45,7 @@ static const struct option_row options[] = {
     [NO_CACHE] = {"--no-cache", NULL, "Neither read nor write a cache"},
     [LABEL] = {"--label", "TEXT", "Name the run, for reports and for joining its shards"},
     [PRUNE] = {"--prune", NULL, "Remove outputs whose input is gone, unless they were changed"},
+    [REDUCE] = {"--reduce", NULL, "Afterwards, reduce the modules that wait in the queue"},
     [SHARD] = {"--shard", "I/N", "Do only part I, counted from 1, of N parts"},
     [DEPFILE] = {"--depfile", "FILE", "Write what the run depends on, for Make or Ninja"},
     [STAMP] = {"--stamp", "FILE", "Touch this file on success, and remove it on failure"},
@@ -198,6 +201,20 @@ static enum exit_status write_build_files(const struct request *request, enum ex
     return status;
 }
 
+/* As ever, trouble with the cache does not change the run's exit status. */
+static void reduce_queued(struct request *request)
+{
+    struct cache *cache = open_named_cache(request->given[CACHE], CACHE_UPDATE);
+    char *summary;
+
+    if (!cache)
+        return;
+    summary = drain_queue(cache, &request->pool, !request->given[QUIET]).summary;
+    if (close_named_cache(cache) && !request->given[QUIET])
+        list_line(request, "%s", summary);
+    free(summary);
+}
+
 static int carry_out(void *user, struct watch *watch)
 {
     struct request *request = user;
@@ -215,6 +232,8 @@ static int carry_out(void *user, struct watch *watch)
             status = write_build_files(request, status);
     }
     batch_free(&batch);
+    if (request->given[REDUCE] && !request->given[DRY_RUN] && status != EXIT_USAGE)
+        reduce_queued(request);
     return (int)status;
 }
 
@@ -276,6 +295,8 @@ static void check_arguments(const struct arguments *args, const struct request *
     }
     if (!given[OUTPUT] && !given[IN_PLACE])
         usage_error(args, "name the folder of outputs with -o");
+    if (given[REDUCE] && given[NO_CACHE])
+        usage_error(args, "--reduce cannot go with --no-cache, since the queue is in the cache");
     if (given[PRUNE] && given[NO_CACHE])
         say("warning: --prune knows from the cache what spvmill wrote, so with --no-cache it "
             "removes "

@@ -40,6 +40,7 @@ include %D%/loops/local.mk
 include %D%/program/local.mk
 include %D%/pages/local.mk
 include %D%/random/local.mk
+include %D%/reduce/local.mk
 include %D%/runner/local.mk
 include %D%/verdicts/local.mk
 include %D%/val/local.mk

@@ -1,0 +1,7 @@
+check_PROGRAMS += %D%/has-opcodes
+%C%_has_opcodes_SOURCES = %D%/has_opcodes.c
+
+EXTRA_PROGRAMS += measure-reducer
+measure_reducer_SOURCES = %D%/measure.c
+measure_reducer_CPPFLAGS = $(TEST_CPPFLAGS)
+measure_reducer_LDADD = $(TEST_LIBS) $(PEER_LIBS)

@@ -33,3 +33,5 @@ libbatch_a_SOURCES = \
 	%D%/task.c \
 	%D%/text_file.c %D%/text_file.h \
 	%D%/walk.c %D%/walk.h
+
+include %D%/report/local.mk

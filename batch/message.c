@@ -218,6 +218,21 @@ json_t *json_text(const char *text)
     return string;
 }
 
+static int add_json_piece(const char *piece, size_t size, void *out)
+{
+    buffer_append(out, piece, size);
+    return 0;
+}
+
+void add_json(struct buffer *out, json_t *value)
+{
+    size_t flags = JSON_ENSURE_ASCII | JSON_ENCODE_ANY | JSON_REAL_PRECISION(12);
+
+    /* Only memory can fail. */
+    allocated(json_dump_callback(allocated(value), add_json_piece, out, flags) == 0 ? out : NULL);
+    json_decref(value);
+}
+
 void print_json(json_t *value)
 {
     json_dumpf(allocated(value), stdout, JSON_ENSURE_ASCII);

@@ -39,6 +39,9 @@ void diagnostics_print(const char *file, const spvmill_context *ctx);
 /* A JSON string, in which bytes that are not UTF-8 read \xNN; or null for NULL. */
 json_t *json_text(const char *text);
 
+/* Appends a value, and releases it. */
+void add_json(struct buffer *out, json_t *value);
+
 /* Prints a value to stdout, and releases it. */
 void print_json(json_t *value);
 

@@ -190,6 +190,20 @@ bool cache_get_run(struct cache *cache, int64_t id, struct run *run, struct stri
     return true;
 }
 
+/* From SHADER_COLUMNS and then whether it was computed. */
+static struct shader keep_shader(sqlite3_stmt *row, struct string_store *strings)
+{
+    struct shader shader = read_shader(row);
+
+    shader.path = keep(strings, shader.path);
+    shader.input = keep(strings, shader.input);
+    shader.messages = keep(strings, shader.messages);
+    shader.computed = column_count(row, 7);
+    if (shader.status == STATUS_OPTIMIZED && !shader.computed)
+        shader.status = STATUS_CACHED;
+    return shader;
+}
+
 void cache_get_shaders(struct cache *cache, int64_t run, shader_list *shaders,
                        struct string_store *strings)
 {
@@ -197,15 +211,26 @@ void cache_get_shaders(struct cache *cache, int64_t run, shader_list *shaders,
         sql_query(cache, "SELECT " SHADER_COLUMNS ", computed FROM run_shaders WHERE run = ?",
                   VALUES(INTEGER(run)));
 
-    while (sql_next(cache, row)) {
-        struct shader shader = read_shader(row);
+    while (sql_next(cache, row))
+        LIST_PUSH(shaders, keep_shader(row, strings));
+}
 
-        shader.path = keep(strings, shader.path);
-        shader.input = keep(strings, shader.input);
-        shader.messages = keep(strings, shader.messages);
-        shader.computed = column_count(row, 7);
-        LIST_PUSH(shaders, shader);
-    }
+void cache_get_past(struct cache *cache, int64_t run, const char *path, past_list *past,
+                    struct string_store *strings)
+{
+    /* CROSS JOIN has the tree's shaders searched once, where run_shaders would for each run. */
+    sqlite3_stmt *row =
+        sql_query(cache,
+                  "SELECT " SHADER_COLUMNS ", computed_in IS r.id, r.id FROM shaders s"
+                  " CROSS JOIN (SELECT id, tree, version FROM runs) r"
+                  " WHERE s.tree = (SELECT tree FROM runs WHERE id = ?1) AND path = ?2"
+                  " AND r.tree = s.tree AND r.version BETWEEN first_version AND last_version"
+                  " AND r.id <= ?1 ORDER BY r.id",
+                  VALUES(INTEGER(run), TEXT(path)));
+
+    while (sql_next(cache, row))
+        LIST_PUSH(past,
+                  (struct past_shader){sqlite3_column_int64(row, 8), keep_shader(row, strings)});
 }
 
 static int by_path(const void *a, const void *b)

@@ -60,6 +60,17 @@ void cache_get_shaders(struct cache *cache, int64_t run, shader_list *shaders,
                        struct string_store *strings);
 void shaders_sort(shader_list *shaders);
 
+struct past_shader {
+    int64_t run;
+    struct shader shader;
+};
+
+typedef LIST(struct past_shader) past_list;
+
+/* Appends what was at `path` in `run` and in the earlier runs of its tree, oldest first. */
+void cache_get_past(struct cache *cache, int64_t run, const char *path, past_list *past,
+                    struct string_store *strings);
+
 /* After runs were deleted, drops the rows of shaders that no run is left to show. */
 void cache_trim_history(struct cache *cache);
 

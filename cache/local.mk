@@ -5,6 +5,7 @@ libbatch_a_SOURCES += \
 	%D%/history.c %D%/history.h \
 	%D%/merge.c \
 	%D%/queue.c %D%/queue.h \
+	%D%/report.c %D%/report.h \
 	%D%/results.c %D%/results.h \
 	%D%/sql.c %D%/sql.h \
 	%D%/upkeep.c %D%/upkeep.h

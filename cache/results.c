@@ -26,19 +26,10 @@ spvmill_status verdict_of_text(const char *text)
     return SPVMILL_FAILED;
 }
 
-/* A module has dozens of these numbers, for which printf would cost more than packing it does. */
 static void add_number(struct buffer *text, char before, int64_t number)
 {
-    char digits[24], *end = digits + sizeof digits, *start = end;
-    uint64_t rest = number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
-
-    do
-        *--start = (char)('0' + rest % 10);
-    while ((rest /= 10) > 0);
-    if (number < 0)
-        *--start = '-';
-    *--start = before;
-    buffer_append(text, start, (size_t)(end - start));
+    buffer_append(text, &before, 1);
+    buffer_add_number(text, number);
 }
 
 static void start_entry(struct buffer *text, const char *name, int64_t number)

@@ -68,6 +68,18 @@ static const char tables_1[] =
     "  s.messages, s.result FROM runs r JOIN shaders s ON s.tree = r.tree\n"
     "  AND s.last_version >= r.version AND s.first_version <= r.version;\n"
 
+    "CREATE VIEW run_metrics AS SELECT s.run, s.path, s.status, r.stage, p.flags, r.nanoseconds,\n"
+    "  s.bytes_in, s.bytes_out, r.instructions_in, r.instructions_out, r.output,\n"
+    "  m.compressed_bytes, m.arithmetic, m.memory, m.texture, m.branch, m.blocks, m.loops,\n"
+    "  m.functions, m.registers FROM run_shaders s LEFT JOIN results r ON r.id = s.result\n"
+    "  LEFT JOIN pipelines p ON p.id = r.pipeline LEFT JOIN metrics m ON m.output = r.output\n"
+    "  WHERE s.bytes_out NOT NULL;\n"
+
+    "CREATE VIEW run_history AS SELECT r.id AS run, label, out, shard, shard_count, complete,\n"
+    "  datetime(started, 'unixepoch') AS started, nanoseconds / 1e9 AS seconds, total, optimized,\n"
+    "  cached, invalid, unsupported, fallback, failed, written, bytes_in, bytes_out\n"
+    "  FROM runs r JOIN trees t ON t.id = r.tree;\n"
+
     "CREATE VIEW result_passes AS SELECT r.id AS result, j.key AS name,\n"
     "  json_extract(j.value, '$[0]') AS nanoseconds,\n"
     "  json_extract(j.value, '$[1]') AS instructions_removed,\n"
@@ -76,7 +88,12 @@ static const char tables_1[] =
 
     "CREATE VIEW result_rules AS SELECT r.id AS result, j.key AS name, j.value AS hits\n"
     "  FROM results r,\n"
-    "  json_each('{\"' || replace(replace(r.rules, ':', '\":'), ' ', ',\"') || '}') j;\n";
+    "  json_each('{\"' || replace(replace(r.rules, ':', '\":'), ' ', ',\"') || '}') j;\n"
+
+    "CREATE VIEW run_passes AS SELECT run, name, sum(nanoseconds) / 1e9 AS seconds,\n"
+    "  sum(changed) AS modules_changed, sum(instructions_removed) AS instructions_removed\n"
+    "  FROM run_shaders JOIN result_passes USING (result) WHERE bytes_out NOT NULL\n"
+    "  GROUP BY run, name;\n";
 
 static const char *const steps[CACHE_SCHEMA_VERSION] = {tables_1};
 

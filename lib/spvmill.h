@@ -260,6 +260,22 @@ spvmill_status spvmill_reduce(spvmill_context *ctx, const spvmill_options *optio
                               const spvmill_reducer *reducer, const uint32_t *words,
                               size_t word_count, spvmill_reduction *out);
 
+/* Metrics */
+
+typedef struct spvmill_metrics {
+    uint32_t arithmetic; /* with logic, comparisons, conversions and the mathematical sets */
+    uint32_t memory;     /* loads, stores, copies and atomics */
+    uint32_t texture;    /* instructions that sample, read, write or query an image */
+    uint32_t branch;     /* conditional branches and switches */
+    uint32_t blocks, loops, functions;
+    uint32_t registers; /* the most that any one function has live at once */
+} spvmill_metrics;
+
+/* Measures a module, which may break the rules that --skip-validation lets pass. With any status
+ * but SPVMILL_OK, *out is all zero. */
+spvmill_status spvmill_measure(spvmill_context *ctx, const spvmill_options *options,
+                               const uint32_t *words, size_t word_count, spvmill_metrics *out);
+
 /* Assembly text */
 
 enum {

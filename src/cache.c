@@ -1,7 +1,6 @@
 /* cache.c: "spvmill cache", the upkeep of the cache. */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <strings.h>
 #include <time.h>
 
 #include "batch/message.h"
@@ -27,34 +26,6 @@ struct request {
     char **files;
     size_t file_count;
 };
-
-struct unit {
-    const char *name;
-    double amount;
-};
-
-static const struct unit size_units[] = {
-    {"", 1},         {"B", 1},        {"k", 1e3},      {"kB", 1e3},     {"M", 1e6},
-    {"MB", 1e6},     {"G", 1e9},      {"GB", 1e9},     {"T", 1e12},     {"TB", 1e12},
-    {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}, {NULL, 0},
-};
-static const struct unit age_units[] = {
-    {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}, {"", 86400}, {"w", 604800}, {NULL, 0},
-};
-
-static int64_t read_amount(const struct arguments *args, const struct unit *units,
-                           const char *example)
-{
-    char *end;
-    double number = strtod(args->value, &end);
-
-    while (units->name && strcasecmp(end + strspn(end, " "), units->name) != 0)
-        units++;
-    if (!units->name || end == args->value || !(number >= 0 && number * units->amount < 0x1p62))
-        usage_error(args, "%s takes a number and a unit, such as %s, not \"%s\"", args->name,
-                    example, args->value);
-    return (int64_t)(number * units->amount);
-}
 
 static enum exit_status stats(struct cache *cache, const struct request *request)
 {
@@ -181,9 +152,9 @@ static const struct action *read_arguments(struct arguments *args, struct reques
         if (option == CACHE)
             request->path = args->value;
         else if (option == MAX_SIZE || option == LIMIT)
-            request->amounts[option] = read_amount(args, size_units, "500M or 2GiB");
+            request->amounts[option] = option_size(args);
         else if (option != JSON)
-            request->amounts[option] = read_amount(args, age_units, "12h or 30d");
+            request->amounts[option] = option_age(args);
     }
     while (strcmp(action->name, args->operands.count > 0 ? args->operands.at[0] : "") != 0) {
         if (++action == actions + LENGTH_OF(actions))

@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "base/spelling.h"
 #include "batch/message.h"
@@ -128,6 +129,44 @@ size_t option_number(const struct arguments *args, size_t least, size_t most)
         usage_error(args, "%s takes a number from %zu to %zu, not \"%s\"", args->name, least, most,
                     args->value);
     return (size_t)number;
+}
+
+struct unit {
+    const char *name;
+    double amount;
+};
+
+static const struct unit size_units[] = {
+    {"", 1},         {"B", 1},        {"k", 1e3},      {"kB", 1e3},     {"M", 1e6},
+    {"MB", 1e6},     {"G", 1e9},      {"GB", 1e9},     {"T", 1e12},     {"TB", 1e12},
+    {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}, {NULL, 0},
+};
+static const struct unit age_units[] = {
+    {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}, {"", 86400}, {"w", 604800}, {NULL, 0},
+};
+
+static int64_t read_amount(const struct arguments *args, const struct unit *units,
+                           const char *example)
+{
+    char *end;
+    double number = strtod(args->value, &end);
+
+    while (units->name && strcasecmp(end + strspn(end, " "), units->name) != 0)
+        units++;
+    if (!units->name || end == args->value || !(number >= 0 && number * units->amount < 0x1p62))
+        usage_error(args, "%s takes a number and a unit, such as %s, not \"%s\"", args->name,
+                    example, args->value);
+    return (int64_t)(number * units->amount);
+}
+
+int64_t option_size(const struct arguments *args)
+{
+    return read_amount(args, size_units, "500M or 2GiB");
+}
+
+int64_t option_age(const struct arguments *args)
+{
+    return read_amount(args, age_units, "12h or 30d");
 }
 
 const char *only_input(const struct arguments *args)

@@ -9,6 +9,7 @@ enum exit_status {
     EXIT_OK,
     EXIT_NO_OUTPUT, /* some module got none */
     EXIT_USAGE,     /* a wrong call, or an unusable environment */
+    EXIT_OVER_BUDGET = EXIT_NO_OUTPUT,
 };
 
 struct option_row {
@@ -60,6 +61,10 @@ FORMAT_AT(2) _Noreturn void usage_error(const struct arguments *args, const char
 /* The value of the option last read, which must be a whole number in this range. */
 size_t option_number(const struct arguments *args, size_t least, size_t most);
 
+/* The same for a size in bytes, such as 500M, and for an age in seconds, such as 30d. */
+int64_t option_size(const struct arguments *args);
+int64_t option_age(const struct arguments *args);
+
 /* The one input of a command that has one: "-" if none was given. */
 const char *only_input(const struct arguments *args);
 
@@ -83,6 +88,6 @@ void print_version(void);
 bool command_takes(const struct command *command, const spvmill_flag *flag);
 
 extern const struct command as_command, cache_command, dis_command, opt_command;
-extern const struct command queue_command, reduce_command, run_command, val_command;
+extern const struct command queue_command, reduce_command, report_command, run_command, val_command;
 
 #endif

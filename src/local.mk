@@ -12,5 +12,6 @@ spvmill_SOURCES = \
 	%D%/opt.c \
 	%D%/queue.c \
 	%D%/reduce.c \
+	%D%/report.c \
 	%D%/run.c \
 	%D%/val.c

@@ -8,8 +8,8 @@
 #include "util/path.h"
 
 static const struct command *const commands[] = {
-    &run_command, &opt_command,    &val_command,   &as_command,
-    &dis_command, &reduce_command, &queue_command, &cache_command,
+    &run_command,    &opt_command,   &val_command,    &as_command,    &dis_command,
+    &reduce_command, &queue_command, &report_command, &cache_command,
 };
 
 static const struct command *find_command(const char *name)

@@ -107,6 +107,19 @@ void buffer_printf(struct buffer *buffer, const char *format, ...)
     va_end(args);
 }
 
+void buffer_add_number(struct buffer *buffer, int64_t number)
+{
+    char digits[24], *end = digits + sizeof digits, *start = end;
+    uint64_t rest = number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
+
+    do
+        *--start = (char)('0' + rest % 10);
+    while ((rest /= 10) > 0);
+    if (number < 0)
+        *--start = '-';
+    buffer_append(buffer, start, (size_t)(end - start));
+}
+
 void buffer_vprintf(struct buffer *buffer, const char *format, va_list args)
 {
     char *end = reserve(buffer, strlen(format));
@@ -161,6 +174,14 @@ char *store_path(struct string_store *store, const char *folder, const char *nam
         *end++ = '/';
     memcpy(end, name, name_size);
     return path;
+}
+
+char *store_text(struct string_store *store, const char *text, size_t length)
+{
+    char *part = allocated(strndup(text, length)), *kept = store_path(store, "", part);
+
+    free(part);
+    return kept;
 }
 
 void store_adopt(struct string_store *store, struct string_store *other)

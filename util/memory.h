@@ -9,6 +9,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define FORMAT_AT(n) __attribute__((format(printf, n, (n) + 1)))
@@ -42,6 +43,11 @@ void *list_grow(void *items, size_t item_size, size_t *capacity);
          : (void)0,                                                                          \
      (list)->at[(list)->count] = (__VA_ARGS__), (void)(list)->count++)
 
+/* `order` is as for qsort. */
+#define LIST_SORT(list, order) \
+    ((list)->count > 0 ? qsort((list)->at, (list)->count, sizeof *(list)->at, order) : (void)0)
+#define ORDER_OF(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* Strings that the list owns. */
 typedef LIST(char *) string_list;
 
@@ -58,6 +64,7 @@ struct buffer {
 bool buffer_try_reserve(struct buffer *buffer, size_t extra);
 void buffer_append(struct buffer *buffer, const void *bytes, size_t size);
 void buffer_add(struct buffer *buffer, const char *string);
+void buffer_add_number(struct buffer *buffer, int64_t number); /* far quicker than printf */
 FORMAT_AT(2) void buffer_printf(struct buffer *buffer, const char *format, ...);
 void buffer_vprintf(struct buffer *buffer, const char *format, va_list args);
 
@@ -77,6 +84,9 @@ struct string_store {
 
 /* "folder/name", or `name` alone if `folder` is empty. */
 char *store_path(struct string_store *store, const char *folder, const char *name);
+
+/* A copy of the first `length` bytes of `text`. */
+char *store_text(struct string_store *store, const char *text, size_t length);
 
 /* Takes over the strings of `other`, which is left empty. */
 void store_adopt(struct string_store *store, struct string_store *other);

@@ -178,9 +178,11 @@ void val_check_access_chain(struct val *v, uint32_t inst)
                     v->options->limits[LIMIT_ACCESS_CHAIN_INDEXES]);
     for (uint32_t word = chain.indexes; type && word < word_count; word++)
         type = step(v, inst, word, type, result->sort & SORT_LOGICAL_POINTER);
-    if (type && !chain.untyped && type->id != result->element)
+    if (type && !chain.untyped && type->id != result->element) {
         val_error(v, VAL_CHAIN_TYPE, inst, "the indexes lead to %s, but the result points to %s",
                   val_name(v, type->id), val_name(v, result->element));
+        val_note_confusion(v, type, val_element(v, result));
+    }
 }
 
 void val_check_raw_access_chain(struct val *v, uint32_t inst)

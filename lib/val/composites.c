@@ -192,6 +192,7 @@ void val_check_copy_logical(struct val *v, uint32_t inst)
     const struct val_type *type = val_result_type(v, inst);
     const struct val_type *source = val_operand_type(v, inst, 3);
 
+    val_note_confusion(v, type, source);
     if (type == source)
         val_error(v, VAL_COPY_LOGICAL, inst, "both types are %s; use OpCopyObject",
                   val_name(v, type->id));

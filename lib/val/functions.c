@@ -89,11 +89,13 @@ void val_check_call(struct val *v, uint32_t inst)
         const struct val_type *given = val_operand_type(v, inst, 4 + n);
         const struct val_type *wanted = val_type(v, val_word(v, type->inst, 3 + n));
 
-        if (given != wanted && !may_pass_for(v, given, wanted))
+        if (given != wanted && !may_pass_for(v, given, wanted)) {
             val_error(v, VAL_ARGUMENT_TYPE, inst, "argument %u has type %s, but %s takes %s", n,
                       val_name(v, given->id), val_name(v, id), val_name(v, wanted->id));
-        else if (wanted->sort & SORT_LOGICAL_POINTER)
+            val_note_confusion(v, given, wanted);
+        } else if (wanted->sort & SORT_LOGICAL_POINTER) {
             val_pointer_argument(v, inst, 4 + n, wanted);
+        }
     }
 }
 
@@ -104,10 +106,12 @@ void val_check_return(struct val *v, uint32_t inst)
     bool has_value = val_opcode(v, inst) == SpvOpReturnValue;
     const struct val_type *given = val_operand_type(v, inst, 1);
 
-    if ((has_value ? given != wanted : !(wanted->is & TYPE_VOID)) && !val_is_faulty(v, function))
+    if ((has_value ? given != wanted : !(wanted->is & TYPE_VOID)) && !val_is_faulty(v, function)) {
         val_error(v, VAL_RETURN_TYPE, inst, "%s returns %s, but the function's Result Type is %s",
                   val_op_name(v, inst), has_value ? val_name(v, given->id) : "nothing",
                   val_name(v, wanted->id));
+        val_note_confusion(v, has_value ? given : val_type(v, 0), wanted);
+    }
 }
 
 void val_check_phi(struct val *v, uint32_t inst)

@@ -129,6 +129,7 @@ void val_check_load(struct val *v, uint32_t inst)
         if (pointer->element) {
             val_error(v, VAL_LOAD_TYPE, inst, "the Result Type is %s, but the pointer points to %s",
                       val_name(v, data->id), val_name(v, pointer->element));
+            val_note_confusion(v, data, val_element(v, pointer));
             return;
         }
     }
@@ -200,6 +201,7 @@ void val_check_store(struct val *v, uint32_t inst)
           val_types_match(v, data, val_element(v, pointer), MATCH_LAYOUT))) {
         val_error(v, VAL_STORE_TYPE, inst, "the object has type %s, but the pointer points to %s",
                   val_name(v, data->id), val_name(v, pointer->element));
+        val_note_confusion(v, data, val_element(v, pointer));
         return;
     }
     if (pointer->storage != SpvStorageClassFunction)
@@ -230,6 +232,8 @@ void val_check_copy(struct val *v, uint32_t inst)
     const struct val_type *source = val_element(v, val_operand_type(v, inst, 2));
     const struct val_type *data = target->is ? target : source;
 
+    if (target->is && source->is)
+        val_note_confusion(v, target, source);
     if (target->is && source->is && target != source)
         val_error(v, VAL_ACCESS_TYPE, inst, "Target points to %s, but Source to %s",
                   val_name(v, target->id), val_name(v, source->id));

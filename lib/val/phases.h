@@ -62,6 +62,10 @@ enum val_match {
 bool val_types_match(struct val *v, const struct val_type *a, const struct val_type *b,
                      enum val_match match);
 
+/* One type stands where the rules may want the other. The module stays loadable only if
+ * they differ in signedness, layout or storage class alone. */
+void val_note_confusion(struct val *v, const struct val_type *a, const struct val_type *b);
+
 /* Whether two scalars or vectors may have as many components. */
 static inline bool val_same_count(const struct val_type *a, const struct val_type *b)
 {

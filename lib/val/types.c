@@ -291,3 +291,15 @@ bool val_types_match(struct val *v, const struct val_type *a, const struct val_t
     }
     return true;
 }
+
+void val_note_confusion(struct val *v, const struct val_type *a, const struct val_type *b)
+{
+    if (a->is & b->is & TYPE_POINTER && a->element && b->element) {
+        a = val_element(v, a);
+        b = val_element(v, b);
+    }
+    bool are_integers = a->opcode == b->opcode && a->count == b->count && a->width == b->width &&
+                        val_type(v, a->component)->is & val_type(v, b->component)->is & TYPE_INT;
+
+    v->verdict->unloadable |= a != b && !are_integers && !val_types_match(v, a, b, MATCH_LOGICALLY);
+}

@@ -197,29 +197,49 @@ static void find_accesses(struct promoter *p)
 
 /* Placing phis */
 
+/* Puts a join in the frontiers of the blocks from `pred` up to the join's dominator. A block whose
+ * frontier leads to a loop header above it gets the join by way of that header, and so do the
+ * blocks between; otherwise the frontiers of nested loops would grow as the square of their depth.
+ */
+static void add_to_frontiers(struct promoter *p, uint32_t join, uint32_t pred, uint32_t *headers)
+{
+    struct ir *ir = p->ir;
+    uint32_t top = cfg_idom(ir, p->function, join), join_place = ir_block(ir, join)->dom.first;
+    bool is_back_edge = cfg_dominates(ir, join, pred);
+
+    for (uint32_t at = pred; at != top;) {
+        uint32_t place = ir_block(ir, at)->dom.first;
+        uint32_t *first = &p->frontiers[place], header = headers[place];
+
+        if (header == join || (*first && p->links.at[*first - 1].place == join_place))
+            break;
+        ir_spend(ir, 1);
+        if (is_back_edge && at != join)
+            headers[place] = join;
+        if (!header) {
+            VEC_PUSH(ir->scratch, &p->links, (struct link){join_place, *first});
+            *first = p->links.count;
+        }
+        at = header ? header : cfg_idom(ir, p->function, at);
+    }
+}
+
+/* Inner joins come first, so the header that a block leads to lies below the next join's dominator.
+ */
 static void find_frontiers(struct promoter *p)
 {
     struct ir *ir = p->ir;
     uint32_t block_count = p->function->blocks.count;
 
-    p->frontiers = ARENA_ZERO(ir->scratch, uint32_t, block_count * 3);
+    p->frontiers = ARENA_ZERO(ir->scratch, uint32_t, block_count * 4);
     p->has_phi = p->frontiers + block_count;
     p->is_queued = p->has_phi + block_count;
-    IR_EACH_BLOCK (label, p->function) {
-        const struct ir_block *join = ir_block(ir, label);
-        uint32_t top = cfg_idom(ir, p->function, label);
+    uint32_t *headers = p->is_queued + block_count;
+    for (uint32_t place = block_count; place-- > 0;) {
+        const struct ir_block *join = block_at(p, place);
 
-        for (uint32_t i = 0; join->pred_count > 1 && i < join->pred_count; i++) {
-            for (uint32_t at = join->preds[i]; at != top; at = cfg_idom(ir, p->function, at)) {
-                uint32_t *first = &p->frontiers[ir_block(ir, at)->dom.first];
-
-                if (*first && p->links.at[*first - 1].place == join->dom.first)
-                    break;
-                ir_spend(ir, 1);
-                VEC_PUSH(ir->scratch, &p->links, (struct link){join->dom.first, *first});
-                *first = p->links.count;
-            }
-        }
+        for (uint32_t i = 0; join->pred_count > 1 && i < join->pred_count; i++)
+            add_to_frontiers(p, p->function->preorder.at[place], join->preds[i], headers);
     }
 }
 

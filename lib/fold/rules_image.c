@@ -93,6 +93,9 @@ static uint32_t image_of_sampled_image(struct ir *ir, uint32_t value)
 static const struct fold_rule operand_rules[] = {
     CALL(image_constant_offset, 0),
     CALL(image_zero_offset, 0),
+};
+
+static const struct fold_rule mask_rules[] = {
     CALL(image_empty_mask, 0),
 };
 
@@ -109,12 +112,15 @@ static const struct fold_rule image_of_rules[] = {
         SpvOpImageSampleProjDrefImplicitLod, SpvOpImageSparseSampleImplicitLod,                    \
         SpvOpImageSparseSampleDrefImplicitLod
 
-RULE_SET(image_rules,
-         TABLE(operand_rules, IMPLICIT_LOD, SpvOpImageSampleExplicitLod,
-               SpvOpImageSampleDrefExplicitLod, SpvOpImageSampleProjExplicitLod,
-               SpvOpImageSampleProjDrefExplicitLod, SpvOpImageFetch, SpvOpImageGather,
-               SpvOpImageDrefGather, SpvOpImageRead, SpvOpImageWrite,
-               SpvOpImageSparseSampleExplicitLod, SpvOpImageSparseSampleDrefExplicitLod,
-               SpvOpImageSparseFetch, SpvOpImageSparseGather, SpvOpImageSparseDrefGather,
-               SpvOpImageSparseRead),
-         TABLE(bias_rules, IMPLICIT_LOD), TABLE(image_of_rules, SpvOpImage));
+#define EXPLICIT_LOD                                                                               \
+    SpvOpImageSampleExplicitLod, SpvOpImageSampleDrefExplicitLod, SpvOpImageSampleProjExplicitLod, \
+        SpvOpImageSampleProjDrefExplicitLod, SpvOpImageSparseSampleExplicitLod,                    \
+        SpvOpImageSparseSampleDrefExplicitLod
+#define OPTIONAL_MASK                                                                      \
+    IMPLICIT_LOD, SpvOpImageFetch, SpvOpImageGather, SpvOpImageDrefGather, SpvOpImageRead, \
+        SpvOpImageWrite, SpvOpImageSparseFetch, SpvOpImageSparseGather,                    \
+        SpvOpImageSparseDrefGather, SpvOpImageSparseRead
+
+RULE_SET(image_rules, TABLE(operand_rules, OPTIONAL_MASK, EXPLICIT_LOD),
+         TABLE(mask_rules, OPTIONAL_MASK), TABLE(bias_rules, IMPLICIT_LOD),
+         TABLE(image_of_rules, SpvOpImage));

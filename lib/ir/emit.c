@@ -441,6 +441,8 @@ static void emit_function(struct emitter *e, struct ir_function *function)
     IR_EACH_BLOCK (label, function) {
         uint32_t terminator = ir_terminator(ir, label);
 
+        if (decor_has(ir, label, DECOR_USES_VALUE))
+            declare_needs(e, label);
         write_instruction(e, &e->out[SECTION_CODE], label);
         IR_EACH_INST (ir, inst, label) {
             if (has_debug)

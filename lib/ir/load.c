@@ -95,6 +95,23 @@ static bool is_misplaced(const struct loader *l, uint32_t decoration, uint32_t t
     }
 }
 
+/* A group may repeat what its target has, but OpDecorate may not. The search is bounded, since a
+ * struct's list holds all its members'. */
+static bool is_repeated(const struct ir *ir, uint32_t decoration, uint32_t target)
+{
+    enum { MOST_SEARCHED = 256 };
+    uint32_t count = ir_count(ir, decoration), searched = 0;
+
+    IR_EACH_DECORATION (ir, other, target) {
+        if (ir_count(ir, other) == count &&
+            memcmp(ir_args(ir, other), ir_args(ir, decoration), count * sizeof(uint32_t)) == 0)
+            return true;
+        if (++searched == MOST_SEARCHED)
+            break;
+    }
+    return false;
+}
+
 static void apply_group(struct loader *l, uint32_t inst)
 {
     struct ir *ir = l->ir;
@@ -113,7 +130,8 @@ static void apply_group(struct loader *l, uint32_t inst)
                                           : SpvOpMemberDecorate;
                 ir_set_arg(ir, copy, DECOR_MEMBER, ir_lit(ir, words[at + 1]));
             }
-            decor_push(ir, index_def(l->ix, words[at]), copy);
+            if (!is_repeated(ir, copy, index_def(l->ix, words[at])))
+                decor_push(ir, index_def(l->ix, words[at]), copy);
         }
     }
 }

@@ -10,11 +10,18 @@ static uint32_t content_size(const struct ir_inst *inst)
     return inst->op == SpvOpConstant && inst->count == 0 ? CONSTANT_WORDS : inst->count;
 }
 
+/* A number or vector type may be declared only once, however it is decorated. */
+static uint32_t content_decor(const struct ir_inst *inst)
+{
+    return inst->decor && inst->op >= SpvOpTypeVoid && inst->op <= SpvOpTypeVector ? 0
+                                                                                   : inst->decor;
+}
+
 static uint32_t hash_of(const struct ir *ir, const struct ir_inst *inst)
 {
     const uint32_t *args = ir->pool.at + inst->args;
     uint32_t count = content_size(inst);
-    uint64_t hash = hash_mix(inst->op, map_key(inst->type, inst->decor));
+    uint64_t hash = hash_mix(inst->op, map_key(inst->type, content_decor(inst)));
     uint32_t i = 0;
 
     /* The order of the first two is left out, so that no test for commutativity is needed. */
@@ -29,7 +36,8 @@ static uint32_t hash_of(const struct ir *ir, const struct ir_inst *inst)
 
 static bool equal(const struct ir *ir, const struct ir_inst *a, const struct ir_inst *b)
 {
-    if (a->op != b->op || a->count != b->count || a->type != b->type || a->decor != b->decor)
+    if (a->op != b->op || a->count != b->count || a->type != b->type ||
+        content_decor(a) != content_decor(b))
         return false;
     const uint32_t *x = ir->pool.at + a->args;
     const uint32_t *y = ir->pool.at + b->args;

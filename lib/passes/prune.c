@@ -54,10 +54,15 @@ static void mark_reachable(struct pruner *p)
         uint32_t value = VEC_POP(&p->stack);
 
         mark_operands(p, value);
-        if (ir_op(ir, value) == SpvOpFunction)
-            IR_EACH_BLOCK (label, ir_function(ir, value))
-                IR_EACH_INST (ir, inst, label)
-                    mark_operands(p, inst);
+        if (ir_op(ir, value) != SpvOpFunction)
+            continue;
+        VEC_EACH (param, &ir_function(ir, value)->params)
+            mark_operands(p, param);
+        IR_EACH_BLOCK (label, ir_function(ir, value)) {
+            mark_operands(p, label);
+            IR_EACH_INST (ir, inst, label)
+                mark_operands(p, inst);
+        }
     }
 }
 

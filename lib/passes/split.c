@@ -15,6 +15,7 @@
 
 enum {
     LONGEST_COPIED = 128,     /* elements, for a variable that is loaded or stored as a whole */
+    LONGEST_LEGALIZED = 1024, /* the same, while legalising */
     FREE_INSTRUCTIONS = 1024, /* that such accesses may add in a function, beside... */
     ADDED_PER_USE = 16,
 };
@@ -164,7 +165,8 @@ static bool should_split(struct splitter *s, uint32_t variable)
         }
     }
     int64_t added = (int64_t)wholes * length * 2;
-    if (!(pays || stores > 1) || (wholes && length > LONGEST_COPIED && !ir->legalizing) ||
+    if (!(pays || stores > 1) ||
+        (wholes && length > (ir->legalizing ? LONGEST_LEGALIZED : LONGEST_COPIED)) ||
         (added > s->room && type_is_data(ir, type)))
         return false;
     ir_spend(ir, (uint32_t)added);

@@ -36,6 +36,7 @@ include %D%/debug_info/local.mk
 include %D%/generator/local.mk
 include %D%/hlsl/local.mk
 include %D%/interpreter/local.mk
+include %D%/library/local.mk
 include %D%/loops/local.mk
 include %D%/program/local.mk
 include %D%/pages/local.mk

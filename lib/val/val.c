@@ -9,8 +9,7 @@ static val_check *const checks[] = {NULL,
 
 /* Phase 5, in order. */
 static void (*const module_checks[])(struct val *v) = {
-    val_run_deferred, val_variable_pointers, val_debug_positions,
-    val_workgroup_matrices,
+    val_run_deferred, val_variable_pointers, val_debug_positions, val_workgroup_matrices,
     val_graphs,       val_image_processing,  val_interface,
 };
 

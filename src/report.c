@@ -9,6 +9,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/spelling.h"
 #include "batch/message.h"
 #include "src/command.h"
 #include "util/file.h"

@@ -32,6 +32,7 @@ libbatch_a_SOURCES = \
 	%D%/survey.c \
 	%D%/task.c \
 	%D%/text_file.c %D%/text_file.h \
+	%D%/trace.c %D%/trace.h \
 	%D%/walk.c %D%/walk.h
 
 include %D%/report/local.mk

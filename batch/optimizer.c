@@ -12,6 +12,7 @@
 
 #include "batch/message.h"
 #include "batch/module_file.h"
+#include "batch/trace.h"
 #include "spirv/grammar.h"
 #include "util/clock.h"
 
@@ -103,7 +104,10 @@ static void run_part(struct optimizer *optimizer, const struct pipeline *pipelin
             pipeline_options(pipeline, optimizer->ctx, only_transforms ? "--pass-limit=0" : NULL);
         optimizer->pipeline = only_transforms ? NULL : pipeline;
     }
+    spvmill_observe_passes(optimizer->ctx, pipeline->print_all ? trace_module : NULL, NULL);
     make_product(optimizer->ctx, optimizer->options, input, product);
+    if (pipeline->time_report && status_has_output(product->result.facts.verdict))
+        trace_times(spvmill_last_statistics(optimizer->ctx));
 }
 
 void optimizer_run(struct optimizer *optimizer, const struct pipeline *pipeline,

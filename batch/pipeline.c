@@ -8,7 +8,7 @@
 #include "util/file.h"
 #include "util/path.h"
 
-enum { FLAG_CONFIG, FLAG_STRICT, FLAG_KEEP_INVALID };
+enum { FLAG_CONFIG, FLAG_STRICT, FLAG_KEEP_INVALID, FLAG_PRINT_ALL, FLAG_TIME_REPORT };
 
 static const spvmill_flag own_flags[] = {
     [FLAG_CONFIG] = {"-Oconfig", "FILE", SPVMILL_FLAG_RECIPE,
@@ -16,6 +16,10 @@ static const spvmill_flag own_flags[] = {
     [FLAG_STRICT] = {"--strict", NULL, SPVMILL_FLAG_OPTIMIZER, "Count a fallback as a failure"},
     [FLAG_KEEP_INVALID] = {"--keep-invalid", NULL, SPVMILL_FLAG_OPTIMIZER,
                            "Copy invalid and unsupported modules through, with a warning"},
+    [FLAG_PRINT_ALL] = {"--print-all", NULL, SPVMILL_FLAG_OPTIMIZER,
+                        "Print the module to stderr before each pass and after the last"},
+    [FLAG_TIME_REPORT] = {"--time-report", NULL, SPVMILL_FLAG_OPTIMIZER,
+                          "Print to stderr what each pass took and removed"},
 };
 
 const spvmill_flag *pipeline_flag_at(size_t n)
@@ -154,6 +158,10 @@ static bool add_flag(struct pipeline *pipeline, spvmill_context *ctx, const char
         pipeline->strict = true;
     } else if (strcmp(flag, own_flags[FLAG_KEEP_INVALID].name) == 0) {
         pipeline->keep_invalid = true;
+    } else if (strcmp(flag, own_flags[FLAG_PRINT_ALL].name) == 0) {
+        pipeline->print_all = true;
+    } else if (strcmp(flag, own_flags[FLAG_TIME_REPORT].name) == 0) {
+        pipeline->time_report = true;
     } else if (spvmill_options_add_flag(ctx, pipeline->options, flag) == SPVMILL_OK) {
         string_list_add(&pipeline->flags, flag);
     } else {

@@ -28,7 +28,7 @@ struct pipeline {
     string_list flags; /* those given to the library */
     spvmill_options *options;
     struct hash key; /* of all in the flags that can change a result */
-    bool strict, keep_invalid;
+    bool strict, keep_invalid, print_all, time_report;
 };
 
 /* Takes expanded flags. With `default_recipe`, that is added if they name no pass. On an error it

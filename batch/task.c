@@ -126,9 +126,16 @@ static void compute(struct step *s)
     struct result_facts *facts = s->facts;
     struct verdict verdict;
     spvmill_module module;
-    bool queued;
+    bool queued, traced = s->pipeline->print_all || s->pipeline->time_report;
 
+    /* One module at a time, so that its lines stay together. */
+    if (traced) {
+        flockfile(stderr);
+        say("%s: optimising it into %s", s->job->input, s->job->output);
+    }
     supervised_optimize(batch->watch, &own->optimizer, s->pipeline, &own->input, &own->product);
+    if (traced)
+        funlockfile(stderr);
     facts->input_hash = s->record.input_hash;
     facts->key = batch_key(batch, s->job, facts->input_hash);
     facts->pipeline = hash_id(batch->pipeline_keys[s->job->pipeline]);

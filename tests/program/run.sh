@@ -162,6 +162,18 @@ test_works_in_place() {
     run 0 --manifest in/list --in-place --strip-debug
     counts written=1
     holds in a.spv b.spv list sub/c.spv
+    run 0 in/b.spv --in-place --no-cache
+    says 'runs the passes on those again'
+}
+
+test_traces_the_modules_that_it_optimises() {
+    run 0 in/a.spv -o out
+    run 0 in -o out -j 2 --print-all --time-report
+    counts optimized=2 cached=1
+    equal "$(grep -Eo 'optimising it|^; IR after last|^total' stderr | tr '\n' /)" \
+        'optimising it/; IR after last/total/optimising it/; IR after last/total/'
+    says 'in/sub/c.spv: optimising it into sub/c.spv'
+    is_fresh in
 }
 
 test_changes_nothing_in_a_dry_run() {

@@ -42,10 +42,15 @@ const char *pass_check_value(struct arena *arena, enum pass_id pass, const char 
 
 uint64_t ledger_clock(void)
 {
+#ifdef TIME_UTC
     struct timespec time;
 
     timespec_get(&time, TIME_UTC);
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+#else
+    /* msvcrt.dll has no timespec_get, and its clock counts wall time. */
+    return (uint64_t)clock() * (1000000000 / CLOCKS_PER_SEC);
+#endif
 }
 
 void ledger_open(struct ledger *ledger)

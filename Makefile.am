@@ -18,12 +18,14 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = README.md bootstrap doc
 TESTS =
+AM_DISTCHECK_CONFIGURE_FLAGS = --with-spirv-headers='$(abspath $(SPIRV_INCLUDE)/../../..)'
 
 include lib/local.mk
 include batch/local.mk
 include cache/local.mk
 include util/local.mk
 include src/local.mk
+include packaging/local.mk
 include tests/local.mk
 
 # Automake makes BUILT_SOURCES first only for its standard targets.

@@ -8,6 +8,7 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AM_PROG_AR
 AC_PROG_RANLIB
+AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])
 PKG_PROG_PKG_CONFIG
 
 dnl SPVMILL_NEED(VARIABLE, pkg-config module, Debian package)

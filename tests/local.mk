@@ -35,6 +35,7 @@ include %D%/fold/local.mk
 include %D%/debug_info/local.mk
 include %D%/generator/local.mk
 include %D%/hlsl/local.mk
+include %D%/installed/local.mk
 include %D%/interpreter/local.mk
 include %D%/library/local.mk
 include %D%/loops/local.mk

@@ -398,7 +398,7 @@ spvmill_status spvmill_reduce(spvmill_context *ctx, const spvmill_options *optio
                        .out = out};
 
     *out = (spvmill_reduction){0};
-    spvmill_status status = context_call(ctx, reduce, &e);
+    spvmill_status status = context_call_on(ctx, words, reduce, &e);
     if (status != SPVMILL_OK)
         out->module = (spvmill_module){0};
     return status;

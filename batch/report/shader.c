@@ -1,8 +1,25 @@
 /* shader.c: finds one shader of a run, and its rows in the runs before. */
 #include <stdlib.h>
 
+#include "batch/message.h"
 #include "batch/report/report.h"
 #include "util/path.h"
+
+/* A manifest may make many outputs of one input. */
+static const char *find_by_input(const shader_list *shaders, const char *input)
+{
+    const char *first = NULL;
+    size_t count = 0;
+
+    for (size_t i = 0; i < shaders->count; i++) {
+        if (strcmp(shaders->at[i].input, input) == 0 && count++ == 0)
+            first = shaders->at[i].path;
+    }
+    if (count > 1)
+        say("%s: warning: it has %zu outputs, of which this is %s; name another to see that one",
+            input, count, first);
+    return first;
+}
 
 /* `name` is a path below the run's folder, or else that of the output file or of the input. */
 static const char *find_path(const shader_list *shaders, const char *out, const char *name)
@@ -17,13 +34,9 @@ static const char *find_path(const shader_list *shaders, const char *out, const 
                 found = shaders->at[i].path;
         }
     }
-    for (size_t i = 0; !found && i < shaders->count; i++) {
-        if (strcmp(shaders->at[i].input, name) == 0)
-            found = shaders->at[i].path;
-    }
     free(confined);
     free(resolved);
-    return found;
+    return found ? found : find_by_input(shaders, name);
 }
 
 bool shader_report_load(struct shader_report *report, struct cache *cache, int64_t run,

@@ -20,6 +20,6 @@ check_PROGRAMS += %D%/test-parts
 %C%_test_parts_LDADD = $(PROGRAM_LIBS) $(CMOCKA_LIBS)
 
 END_TO_END_TESTS = %D%/bad_cache.sh %D%/builds.sh %D%/cache.sh %D%/commands.sh %D%/crashes.sh \
-	%D%/failing_calls.sh %D%/files.sh %D%/manifests.sh %D%/report.sh %D%/run.sh
+	%D%/failing_calls.sh %D%/files.sh %D%/manifests.sh %D%/report.sh %D%/report_page.sh %D%/run.sh
 TESTS += $(END_TO_END_TESTS) %D%/test-model %D%/test-parts
-EXTRA_DIST += $(END_TO_END_TESTS) %D%/common.bash %D%/cache-version-1.db.gz
+EXTRA_DIST += $(END_TO_END_TESTS) %D%/common.bash %D%/report_page.js %D%/cache-version-1.db.gz

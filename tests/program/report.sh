@@ -226,6 +226,14 @@ test_runs_and_shaders_are_chosen_by_name() {
     equal "$(head -c 9 named.JSON)" '{"run": 3'
 }
 
+test_an_input_with_two_outputs_is_ambiguous() {
+    echo '{"shaders": [{"input": "in/a.spv", "output": "y.spv"},
+        {"input": "in/a.spv", "output": "z.spv"}]}' >list.json
+    run 0 --manifest list.json -o out
+    report 0 --shader in/a.spv
+    says 'it has 2 outputs, of which this is y.spv'
+}
+
 test_duplicates_and_failures() {
     need sqlite3
     cp in/b.spv in/sub/twin.spv

@@ -60,6 +60,13 @@ function percent(number) {
   return number === 0 ? '0%' : `${number < 0 ? '\u2212' : '+'}${magnitude.toFixed(magnitude < 1 ? 2 : 1)}%`;
 }
 
+/** On one line: where there is no room, the folder is cut short before the name is. */
+function pathText(path) {
+  const cut = path.lastIndexOf('/') + 1;
+  return make('span', {className: 'path', title: path},
+    make('span', {className: 'muted'}, path.slice(0, cut)), make('span', {}, path.slice(cut)));
+}
+
 /** Less is better, in every metric. */
 function toned(number) {
   return make('span', {className: number < 0 ? 'good' : number > 0 ? 'bad' : 'muted'}, percent(number));

@@ -6,6 +6,9 @@ const METRICS = {
   memory: 'Memory', texture: 'Texture', branch: 'Branch', blocks: 'Blocks', loops: 'Loops', functions: 'Functions',
   registers: 'Registers',
 };
+const ABBREVIATIONS = {
+  instructions_out: 'Instrs', compressed_bytes: 'zlib', arithmetic: 'Arith', functions: 'Funcs', registers: 'Regs',
+};
 const CAUSES = {
   input: 'input changed', flags: 'flags changed', spvmill: 'spvmill changed', new: 'new', removed: 'removed',
   other: 'other',
@@ -18,6 +21,7 @@ const changeColumns = [
   numberColumn('After', field('after')),
   numberColumn('Change', (record) => change(record.before, record.after), toned),
 ];
+const pathColumn = textColumn('Shader', field('path'), pathText);
 const statusColumn = textColumn('Status', field('status'), (status) =>
   make('span', {className: STATUSES.indexOf(status) > 1 ? 'bad' : 'muted'}, status));
 
@@ -67,29 +71,29 @@ function drawComparison(against, changes) {
   byId('outcomes').append(
     card('Helped', total('helped'), spread('helped')), card('Hurt', total('hurt'), spread('hurt')),
     card('Lost', total('lost'), 'no longer have an output'), card('Gained', total('gained'), 'had no output before'));
-  drawShifts(byId('shifts'), 'Shaders in both runs', against.metrics, METRICS);
-  drawShifts(byId('causes'), 'Helped or hurt', against.causes, CAUSES);
+  drawShifts(byId('shifts'), 'In both runs', against.metrics, METRICS);
+  drawShifts(byId('causes'), 'By cause', against.causes, CAUSES);
   if (changes.length > 0)
-    new Table(byId('changes'), changes, [textColumn('Shader', field('path')), outcome, why, ...changeColumns],
+    new Table(byId('changes'), changes, [pathColumn, outcome, why, ...changeColumns],
       {filtered: true, choices: [outcome, why]});
 }
 
 function drawShaders(shaders) {
   const stage = textColumn('Stage', field('stage')), bytes = numberColumn('Size', field('bytes_out'), (n) => size(n));
-  const metrics = Object.entries(METRICS).slice(1).map(([name, title]) => numberColumn(title, field(name),
+  const metrics = Object.entries(METRICS).slice(1).map(([name, title]) => numberColumn(ABBREVIATIONS[name] ?? title, field(name),
     (value, shader) => (value === null && shader.bytes_out !== null ? make('span', {title: 'unavailable'}, 'n/a') : count(value))));
   const time = numberColumn('Time', (shader) => shader.nanoseconds && shader.nanoseconds / 1e9, duration);
   const table = new Table(byId('shaders'), shaders,
-    [textColumn('Shader', field('path')), statusColumn, stage, bytes, sizeChange, time, ...metrics],
-    {pageSize: 25, filtered: true, choices: [statusColumn, stage]});
+    [pathColumn, statusColumn, stage, bytes, sizeChange, time, ...metrics],
+    {pageSize: 20, filtered: true, choices: [statusColumn, stage]});
 
   table.sort(bytes);
   return table;
 }
 
-/** A summary that unfolds to the children that `details` makes, when it is first opened. */
-function unfolding(summary, details) {
-  const element = make('details', {}, make('summary', {}, summary));
+/** A path that unfolds to the children that `details` makes, when it is first opened. */
+function unfolding(path, details) {
+  const element = make('details', {}, make('summary', {}, pathText(path)));
   element.addEventListener('toggle', () => element.append(...details()), {once: true});
   return element;
 }

@@ -1,6 +1,6 @@
 // treemap.js: the outputs as nested rectangles, whose area is size and whose shade is the saving.
 
-const LEAST_TILE_AREA = 260; // in square pixels; smaller ones are drawn as one
+const LEAST_TILE_AREA = 200; // in square pixels; smaller ones are drawn as one
 const FOLDER_HEAD = 21;
 
 function folderNode(name, parent) {
@@ -112,7 +112,7 @@ class Treemap {
   fill(folder, box) {
     for (const [child, inner] of squarify(visibleChildren(folder, box.width * box.height), folder.after, box)) {
       const node = innermost(child);
-      const name = node.children ? node.path.slice(folder.path.length, -1) : node.name;
+      const name = node.children ? node.path.slice(folder.path.length) : node.name;
       const nested = node.children && inner.width > 70 && inner.height > 60;
 
       this.place.append(this.tile(node, name, inner, nested));
@@ -133,7 +133,7 @@ class Treemap {
       tile.append(make('span', {}, `${name} `, make('small', {className: 'muted'}, figures)));
       return tile;
     }
-    tile.style.background = `var(--tile-${shift > 0 ? 'grew' : Math.min(4, Math.floor(-shift / 15))})`;
+    tile.style.background = `var(--tile-${shift > 0 ? 'grew' : Math.min(4, Math.round(-shift / 15))})`;
     if (width > 56 && height > 24) tile.append(make('span', {}, name));
     if (width > 56 && height > 42) tile.append(make('span', {}, width > 124 ? figures : size(node.after)));
     return tile;

@@ -12,7 +12,7 @@ export PATH=$PREFIX/bin:$PATH PKG_CONFIG_PATH=$PREFIX/lib/pkgconfig
 works_in() {
     local flags libdir
 
-    rm -rf out "$SPVMILL_CACHE"*
+    rm -rf out cache.db*
     exits 0 "$1/bin/spvmill" run --json in -o out
     counts total=3 optimized=3
     "$1/bin/spvmill-opt" -O in/b.spv -o - | cmp - out/b.spv

@@ -167,9 +167,11 @@ void val_check_access_chain(struct val *v, uint32_t inst)
 
     if (!val_expect_pointer(v, inst, 1, chain.untyped) ||
         !(chain.untyped ? val_expect(v, inst, chain.base, TYPE_POINTER, 0, 0)
-                        : val_expect_pointer(v, inst, chain.base, false)) ||
-        (result->storage != base->storage && !val_expect_storage(v, inst, 1, base->storage)))
+                        : val_expect_pointer(v, inst, chain.base, false)))
         return;
+    /* The optimiser can repair this, if the indexes are sound. */
+    if (result->storage != base->storage)
+        val_expect_storage(v, inst, 1, base->storage);
     if (chain.untyped)
         type = check_base_type(v, inst, chain);
     if (type && chain.indexes > chain.base + 1)

@@ -200,7 +200,7 @@ static void break_rule(struct val *v, enum val_rule rule, const char *vuid, uint
     bits_set(verdict->broken, rule);
     v->stopped |= (int)rule < STRUCTURE_RULE_COUNT;
     verdict->unloadable |=
-        (int)rule < LOADING_RULE_COUNT ||
+        (int)rule < LOADING_RULE_COUNT || rule == VAL_TYPE_WIDTH ||
         ((rule == VAL_RESULT_TYPE || rule == VAL_OPERAND_TYPE) && is_computation(v, inst));
     if (rule <= VAL_UNSUPPORTED_SET)
         verdict->status = SPVMILL_UNSUPPORTED;

@@ -54,7 +54,7 @@ static const struct {
      "store-type operand-type ", true},
     {"", DIAMOND "%x = OpIAdd %int %in_a %int_1 drop OpExecutionMode\nOpDecorate %int Block",
      "dominance decoration-target ", true},
-    {"--max-errors=1", "OpStore %var_Private_int %float_1 OpStore %var_Private_int %true",
+    {"--max-errors=1", "OpStore %var_Private_int %uint_1 OpStore %var_Private_int %uint_2",
      "store-type ", false},
     /* One mistake gives one message. */
     {"", "%x = OpIAdd %float %int_1 %int_1 %y = OpIAdd %int %x %x OpStore %var_Private_int %x",

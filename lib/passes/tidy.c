@@ -36,6 +36,13 @@ static bool has_effect(struct ir *ir, uint32_t label, uint32_t any_trait)
 
 /* Joining */
 
+static bool has_subgroups(const struct ir *ir)
+{
+    return ir_has_capability(ir, SpvCapabilityGroupNonUniform) ||
+           ir_has_capability(ir, SpvCapabilitySubgroupBallotKHR) ||
+           ir_has_capability(ir, SpvCapabilityGroups);
+}
+
 /* Whether a block can take the place of the merge block or continue target that only it leads to.
  */
 static bool can_take_role(struct ir *ir, uint32_t label, uint32_t next)
@@ -49,10 +56,14 @@ static bool can_take_role(struct ir *ir, uint32_t label, uint32_t next)
         return !ir->maximal_reconvergence && !has_effect(ir, label, OP_CONVERGENT);
     if (target->roles != ROLE_MERGE)
         return false;
+    if (ir_block(ir, owner)->construct == CONSTRUCT_IF)
+        return true;
     /* Others may be waiting in the loop for what the block that leaves it writes or reads. */
-    return ir_block(ir, owner)->construct == CONSTRUCT_IF ||
-           !has_effect(ir, label,
-                       OP_CONVERGENT | OP_WRITES | (block->loop == owner ? OP_READS : 0));
+    uint32_t bound = OP_CONVERGENT | OP_WRITES | (block->loop == owner ? OP_READS : 0);
+    /* A subgroup may take turns, so that the index of an image is uniform only within a round. */
+    if (ir->has_images && has_subgroups(ir))
+        bound |= OP_GUARDED;
+    return !has_effect(ir, label, bound);
 }
 
 static bool header_can_take(struct ir *ir, uint32_t header, uint32_t next)

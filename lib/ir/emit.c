@@ -429,6 +429,20 @@ static void emit_merge(struct emitter *e, uint32_t header)
     end_instruction(e, out, start);
 }
 
+static void hide_forbidden_constants(struct emitter *e, uint32_t inst)
+{
+    struct ir *ir = e->ir;
+
+    for (uint32_t n; (n = ir_forbidden_constant(ir, inst)) != NO_OPERAND;) {
+        uint32_t constant = ir_arg(ir, inst, n);
+        uint32_t copy =
+            ir_build(ir, inst, SpvOpCopyObject, ir_type(ir, constant), IR_ARGS(constant));
+
+        ir_set_arg(ir, inst, n, copy);
+        emit(e, SECTION_CODE, copy);
+    }
+}
+
 static void emit_function(struct emitter *e, struct ir_function *function)
 {
     struct ir *ir = e->ir;
@@ -449,6 +463,7 @@ static void emit_function(struct emitter *e, struct ir_function *function)
                 emit_debug_before(e, function, label, inst);
             if (inst == terminator && ir_block(ir, label)->construct)
                 emit_merge(e, label);
+            hide_forbidden_constants(e, inst);
             emit(e, SECTION_CODE, inst);
         }
         e->current = (struct ir_location){0};

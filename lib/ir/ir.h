@@ -233,6 +233,12 @@ spvmill_module ir_emit(struct ir *ir, uint32_t max_bound);
 /* Repeats each OpSampledImage, and each load of an image or sampler, in the blocks that use it. */
 void ir_remake_handles(struct ir *ir, struct ir_function *function);
 
+#define NO_OPERAND UINT32_MAX
+
+/* The number of an operand whose value is allowed there only if it is not a constant; or
+ * NO_OPERAND. */
+uint32_t ir_forbidden_constant(struct ir *ir, uint32_t inst);
+
 /* Gives up unless every invariant holds. */
 void ir_check(struct ir *ir, struct ir_function *function);
 

@@ -6,6 +6,7 @@ libspvmill_a_SOURCES += \
 	%D%/debug.c %D%/debug.h \
 	%D%/decor.c %D%/decor.h \
 	%D%/emit.c \
+	%D%/forbidden.c \
 	%D%/handles.c \
 	%D%/ir.c %D%/ir.h \
 	%D%/load.c \

@@ -1,0 +1,76 @@
+/* forbidden.c: finds the constants that SPIR-V forbids where it allows a variable of that value.
+ *
+ * Folding can put one there, in code that never runs or that relies on robust access. Emission
+ * hides it behind a copy.
+ */
+#include "ir/constants.h"
+#include "ir/types.h"
+
+static bool is_negative(const struct ir *ir, uint32_t value)
+{
+    uint32_t type = ir_type(ir, value);
+
+    return ir_op(ir, value) == SpvOpConstant && ir_op(ir, type) == SpvOpTypeInt &&
+           ir_literal(ir, type, 1) && constant_bits(ir, value) >> (type_width(ir, type) - 1);
+}
+
+static uint32_t negative_index(const struct ir *ir, uint32_t chain, uint32_t first)
+{
+    for (uint32_t i = first; i < ir_count(ir, chain); i++)
+        if (is_negative(ir, ir_arg(ir, chain, i)) && ir->logical &&
+            type_storage(ir, ir_type(ir, chain)) != SpvStorageClassPhysicalStorageBuffer)
+            return i;
+    return NO_OPERAND;
+}
+
+static uint32_t impossible_size(const struct ir *ir, uint32_t copy)
+{
+    uint32_t size = ir_arg(ir, copy, 2);
+
+    if (!constant_is_scalar(ir, size))
+        return NO_OPERAND;
+    /* A shader's memory may be addressable only in words. */
+    return constant_is_zero(ir, size) || is_negative(ir, size) ||
+                   (ir->structured && constant_bits(ir, size) % sizeof(uint32_t))
+               ? 2
+               : NO_OPERAND;
+}
+
+static uint32_t excessive_count(struct ir *ir, uint32_t inst)
+{
+    VEC_EACH (mode, &ir->sections[SECTION_MODES]) {
+        ir_spend(ir, 1);
+        if (ir_op(ir, mode) != SpvOpExecutionMode)
+            continue;
+        uint32_t kind = ir_literal(ir, mode, 1), n = kind == SpvExecutionModeOutputPrimitivesEXT;
+
+        if ((n || kind == SpvExecutionModeOutputVertices) &&
+            constant_is_scalar(ir, ir_arg(ir, inst, n)) &&
+            constant_bits(ir, ir_arg(ir, inst, n)) > ir_literal(ir, mode, 2))
+            return n;
+    }
+    return NO_OPERAND;
+}
+
+uint32_t ir_forbidden_constant(struct ir *ir, uint32_t inst)
+{
+    switch (ir_op(ir, inst)) {
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+        return negative_index(ir, inst, 1);
+    case SpvOpPtrAccessChain:
+    case SpvOpInBoundsPtrAccessChain:
+    case SpvOpUntypedAccessChainKHR:
+    case SpvOpUntypedInBoundsAccessChainKHR:
+        return negative_index(ir, inst, 2);
+    case SpvOpUntypedPtrAccessChainKHR:
+    case SpvOpUntypedInBoundsPtrAccessChainKHR:
+        return negative_index(ir, inst, 3);
+    case SpvOpCopyMemorySized:
+        return impossible_size(ir, inst);
+    case SpvOpSetMeshOutputsEXT:
+        return excessive_count(ir, inst);
+    default:
+        return NO_OPERAND;
+    }
+}

@@ -55,6 +55,19 @@ static inline bool ir_is_optional(const struct ir *ir, uint32_t value)
            !decor_has(ir, value, DECOR_BUILT_IN | DECOR_LINKAGE | DECOR_SPEC_ID);
 }
 
+/* In a shader, only a store to a buffer or an output may take a conversion with a rounding mode. */
+static inline bool ir_is_store_only(const struct ir *ir, uint32_t value)
+{
+    return ir_op(ir, value) == SpvOpFConvert && ir->structured &&
+           decor_has(ir, value, DECOR_FLOAT_MODE);
+}
+
+/* Whether a value may go through a phi or a local variable. */
+static inline bool ir_is_data(struct ir *ir, uint32_t value)
+{
+    return type_is_data(ir, ir_type(ir, value)) && !ir_is_store_only(ir, value);
+}
+
 #define IR_EACH_DECORATION(ir, decoration, value)                   \
     for (uint32_t decoration = ir_at(ir, value)->decor; decoration; \
          (decoration) = ir_at(ir, decoration)->decor)

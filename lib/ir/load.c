@@ -80,7 +80,27 @@ static void read_decoration(struct loader *l, uint32_t inst)
  * looks. Once flattened they would be errors. */
 static bool is_misplaced(const struct loader *l, uint32_t decoration, uint32_t target)
 {
+    uint32_t opcode = l->ix->insts[target].opcode;
+    uint32_t type = l->ix->insts[index_def(l->ix, l->ix->insts[target].type)].opcode;
+    bool is_variable = opcode == SpvOpVariable || opcode == SpvOpUntypedVariableKHR;
+
     switch (ir_literal(l->ir, decoration, DECOR_KIND)) {
+    case SpvDecorationVolatile:
+    case SpvDecorationCoherent:
+    case SpvDecorationRestrict:
+    case SpvDecorationAliased:
+    case SpvDecorationRestrictPointer:
+    case SpvDecorationAliasedPointer:
+    case SpvDecorationFlat:
+    case SpvDecorationNoPerspective:
+    case SpvDecorationCentroid:
+    case SpvDecorationSample:
+    case SpvDecorationPatch:
+        return !is_variable && opcode != SpvOpRawAccessChainNV && opcode != SpvOpBufferPointerEXT &&
+               !(opcode == SpvOpFunctionParameter &&
+                 (type == SpvOpTypePointer || type == SpvOpTypeUntypedPointerKHR));
+    case SpvDecorationSpecId:
+        return !(grammar_op(opcode)->traits & OP_SPECIALIZED);
     case SpvDecorationConstant:
     case SpvDecorationInvariant:
     case SpvDecorationLocation:
@@ -88,8 +108,7 @@ static bool is_misplaced(const struct loader *l, uint32_t decoration, uint32_t t
     case SpvDecorationBinding:
     case SpvDecorationDescriptorSet:
     case SpvDecorationInputAttachmentIndex:
-        return l->ix->insts[target].opcode != SpvOpVariable &&
-               l->ix->insts[target].opcode != SpvOpUntypedVariableKHR;
+        return !is_variable;
     default:
         return false;
     }

@@ -116,10 +116,11 @@ static bool operand_can_be_phi(struct ir *ir, const struct twins *t, uint32_t n)
     for (uint32_t i = 0; i < t->count; i++) {
         uint32_t operand = ir_arg(ir, t->insts[i], n);
 
-        if (!ir_is_value(operand) || ir_type(ir, operand) != ir_type(ir, first))
+        if (!ir_is_value(operand) || ir_type(ir, operand) != ir_type(ir, first) ||
+            !ir_is_data(ir, operand))
             return false;
     }
-    return type_is_data(ir, ir_type(ir, first));
+    return true;
 }
 
 /* One copy of the twins at the start of the block, with a phi for each operand that differs. */

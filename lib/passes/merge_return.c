@@ -83,10 +83,10 @@ static bool can_repair_dominance(struct ir *ir, const struct ir_function *functi
                 uint32_t value = ir_arg(ir, inst, i);
 
                 /* What repeats an instruction elsewhere takes its operands along. */
-                bool travels = ir_is_local(ir, value) && ir_type(ir, value) &&
-                               (ir_block_of(ir, value) != label ||
-                                (ir_type(ir, inst) && !type_is_data(ir, ir_type(ir, inst)) &&
-                                 can_repeat(ir, inst)));
+                bool travels =
+                    ir_is_local(ir, value) && ir_type(ir, value) &&
+                    (ir_block_of(ir, value) != label ||
+                     (ir_type(ir, inst) && !ir_is_data(ir, inst) && can_repeat(ir, inst)));
                 if (travels && level_around(ir, ir_block_of(ir, value)) &&
                     !can_have_variable(ir, ir_type(ir, value)) && !can_repeat(ir, value))
                     return false;
@@ -170,7 +170,7 @@ static uint32_t fetch(struct merger *m, uint32_t value, uint32_t before, u32vec 
     uint32_t type = ir_type(ir, value);
 
     ir_spend(ir, 1);
-    if (!type_is_data(ir, type) && can_repeat(ir, value)) {
+    if (!ir_is_data(ir, value) && can_repeat(ir, value)) {
         uint32_t copy = ir_copy(ir, value);
 
         ir_insert(ir, copy, before);

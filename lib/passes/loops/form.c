@@ -114,7 +114,7 @@ static bool mark_ingredients(struct ir *ir, const struct loop *loop)
         uint32_t label = loop->function->blocks.at[place];
 
         for (uint32_t inst = ir_prev(ir, label); inst != label; inst = ir_prev(ir, inst)) {
-            if (!ir_tag(ir, inst) || type_is_data(ir, ir_type(ir, inst)))
+            if (!ir_tag(ir, inst) || ir_is_data(ir, inst))
                 continue;
             if (ir_op(ir, inst) == SpvOpPhi ||
                 effects_of(ir, inst) & (OP_READS | OP_WRITES | OP_CONVERGENT))
@@ -161,8 +161,8 @@ static void lead_out(struct ir *ir, const struct loop *loop)
     IR_EACH_INST (ir, inst, label)
         if (ir_tag(ir, inst))
             ir_set_tag(ir, inst,
-                       type_is_data(ir, ir_type(ir, inst)) ? add_exit_phi(ir, loop->merge, inst)
-                                                           : remake(ir, inst, code));
+                       ir_is_data(ir, inst) ? add_exit_phi(ir, loop->merge, inst)
+                                            : remake(ir, inst, code));
 }
 
 void loops_close(struct ir *ir, struct loop **loops, uint32_t count, bool *closed)

@@ -6,7 +6,7 @@ source "$(dirname "$0")/installed.bash"
 SCRIPT=$(realpath "$0")
 PATH=$PATH:/usr/sbin
 
-# nightly SCRIPT: a first night, and a second with a warm cache and a broken shader.
+# nightly SCRIPT: a first night, and a second with a warm cache a broken shader and a deleted one.
 nightly() {
     local script=$PREFIX/share/spvmill/$1 latest='FROM runs ORDER BY id DESC LIMIT 1'
 
@@ -18,16 +18,21 @@ nightly() {
     equal "$(sql "SELECT total, optimized $latest" first.db)" '15|15'
 
     invalidate in/a.spv
-    exits 1 "$script" 3 'the store' -Os in -o out
+    rm in/b.spv
+    exits 1 "$script" 3 'the store' -Os in -o out --prune
     is_fresh -Os in
     cp 'the store/cache.db' second.db
     equal "$(sql 'SELECT count(*) FROM runs' second.db)" 2
-    equal "$(sql "SELECT total, cached, invalid $latest" second.db)" '15|14|1'
+    equal "$(sql "SELECT total, cached, invalid $latest" second.db)" '14|13|1'
 }
 
 test_gnu_parallel() {
     parallel --version 2>/dev/null | grep GNU >/dev/null || skip 'there is no GNU parallel'
-    HOME=$PWD nightly parallel.sh
+    export HOME=$PWD
+    nightly parallel.sh
+    exits 1 "$PREFIX/share/spvmill/parallel.sh" 2 'the store' -Os in -o out
+    equal "$(sql 'SELECT total, cached FROM runs WHERE id = (SELECT max(id) FROM runs)' 'the store/cache.db')" '14|13'
+    equal "$(sql 'SELECT count(*) FROM runs' 'the store/cache.db')" 3
 }
 
 # It is the first process of namespaces of its own, so its only network is a private loopback, and

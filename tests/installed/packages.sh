@@ -19,6 +19,12 @@ test_deb() {
     prints libsqlite3
     dpkg-deb --extract "$BUILD"/spvmill_*.deb root
     works_in "$PWD/root/usr"
+    need cmake
+    need glslangValidator
+    exits 0 cmake -S "$SPVMILL_SOURCE/doc/examples/cmake" -B game -DCMAKE_PREFIX_PATH="$PWD/root/usr"
+    grep -q "^spvmill_DIR.*/root/usr/" game/CMakeCache.txt
+    exits 0 cmake --build game
+    holds game/shaders blur.frag.spv screen.vert.spv
 }
 
 test_tarball() {

@@ -9,13 +9,12 @@ trap 'rm -rf "$local_disk"' EXIT
 
 [[ ! -e $store/cache.db ]] || cp "$store/cache.db" "$local_disk"
 mkdir "$local_disk/shards"
-for cache in "$store/$label"/*.db; do
+for cache in "$store"/shard-*-of-"$count".db; do
     cp "$cache" "$local_disk/shards"
 done
 spvmill cache merge --cache "$local_disk/cache.db" "$local_disk"/shards/*.db
 cp "$local_disk/cache.db" "$store/$label/merged"
 mv "$store/$label/merged" "$store/cache.db"
-rm -f "$store/$label"/*.db
 
 for ((shard = 1; shard <= count; shard++)); do
     if [[ ! -e $store/$label/$shard.ok ]]; then

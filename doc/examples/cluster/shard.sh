@@ -8,9 +8,15 @@ shard=$1 count=$2 store=$3 label=$4 status=0
 local_disk=$(mktemp -d)
 trap 'rm -rf "$local_disk"' EXIT
 
-[[ ! -e $store/cache.db ]] || cp "$store/cache.db" "$local_disk"
+# Its own cache knows what it wrote, as --prune needs. The merged one has only the results.
+kept=$store/shard-$shard-of-$count.db
+if [[ -e $kept ]]; then
+    cp "$kept" "$local_disk/cache.db"
+elif [[ -e $store/cache.db ]]; then
+    cp "$store/cache.db" "$local_disk"
+fi
 spvmill run --shard "$shard/$count" --label "$label" --cache "$local_disk/cache.db" \
     --stamp "$store/$label/$shard.ok" "${@:5}" || status=$?
 cp "$local_disk/cache.db" "$store/$label/$shard.part"
-mv "$store/$label/$shard.part" "$store/$label/$shard.db"
+mv "$store/$label/$shard.part" "$kept"
 exit "$status"

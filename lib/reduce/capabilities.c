@@ -102,12 +102,16 @@ static bool is_wanted_extension(const struct map *wanted, const char *name)
 static void list_settings(const struct subject *s, opportunity_list *found)
 {
     struct map wanted = {0}, declared = {0};
+    bool is_library = s->masked;
 
     for (uint32_t inst = 1; s->masked && inst < s->ix.inst_count; inst++) {
         note_needs(s, &wanted, inst);
         if (subject_opcode(s, inst) == SpvOpCapability)
             *map_put(s->arena, &declared, index_word(&s->ix, inst, 1)) = true;
+        is_library &= subject_opcode(s, inst) != SpvOpEntryPoint;
     }
+    if (is_library)
+        want(s, &wanted, CAPABILITY, SpvCapabilityLinkage);
     EACH_INST (inst, s) {
         uint32_t opcode = subject_opcode(s, inst);
         bool stays = opcode == SpvOpCapability

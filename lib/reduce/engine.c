@@ -133,25 +133,6 @@ static void refuse(struct engine *e, spvmill_status status, const char *rule, co
 
 /* Candidates */
 
-static void apply_chunk(struct draft *d, const struct reduction_pass *pass,
-                        const struct opportunity *chunk, uint32_t count)
-{
-    const struct finder *finder = pass->finder;
-
-    for (uint32_t i = 0; i < count; i++) {
-        if (draft_is_gone(d, chunk[i].inst))
-            continue;
-        if (finder->apply)
-            finder->apply(d, chunk[i]);
-        else
-            draft_remove(d, chunk[i].inst);
-    }
-    if (finder->finish)
-        finder->finish(d);
-    if (!(pass->traits & REDUCTION_RAW))
-        draft_mend(d, pass->sweep);
-}
-
 static bool deserves_test(struct engine *e, const struct reduction_pass *pass,
                           spvmill_module candidate)
 {
@@ -182,7 +163,7 @@ static bool make_candidate(struct engine *e, const struct reduction_pass *pass,
     struct draft d;
 
     draft_start(&d, scratch, &e->subject);
-    apply_chunk(&d, pass, chunk, count);
+    reduction_apply(pass, &d, chunk, count);
     e->candidates[slot] = (spvmill_module){words, draft_emit(&d, words, room)};
     if (e->candidates[slot].word_count <= room) {
         e->offered[slot].hash = hash_module(e->candidates[slot]);
@@ -220,19 +201,10 @@ static size_t run_test(struct engine *e, size_t count)
 
 /* Turns */
 
-static opportunity_list find(const struct subject *s, const struct finder *finder)
+static bool suits(const struct subject *s, const struct reduction_pass *pass)
 {
-    opportunity_list found = {0};
-
-    if (finder->find) {
-        finder->find(s, &found);
-        return found;
-    }
-    EACH_INST (inst, s) {
-        if (finder->wants(s, inst))
-            offer(s, &found, inst, 0, 0);
-    }
-    return found;
+    return s->level >= pass->needs && !(s->target && pass->traits & REDUCTION_GLOBAL) &&
+           !(s->masked && pass->traits & REDUCTION_BOLD);
 }
 
 /* Whether there is another chunk, which then ends at cursor->end. */
@@ -280,7 +252,7 @@ static bool take_turn(struct engine *e, const struct reduction_pass *pass)
 {
     struct arena *scratch = &e->ctx->scratch;
     struct arena_mark after_subject = arena_mark(scratch);
-    opportunity_list found = find(&e->subject, pass->finder);
+    opportunity_list found = reduction_find(pass, &e->subject);
     struct cursor cursor = {found.count, found.count, 0};
     bool gained = false;
 
@@ -300,9 +272,9 @@ static bool take_turn(struct engine *e, const struct reduction_pass *pass)
         gained = true;
         adopt(e, e->candidates[first]);
         after_subject = arena_mark(scratch);
-        if (e->subject.level < pass->needs)
+        if (!suits(&e->subject, pass))
             break;
-        found = find(&e->subject, pass->finder);
+        found = reduction_find(pass, &e->subject);
         cursor = e->offered[first].after;
         cursor.end = min_u32(cursor.end, found.count);
         cursor.misses = 0;
@@ -320,8 +292,7 @@ static bool run_round(struct engine *e, bool last)
     for (const struct reduction_pass *pass = reduction_passes; pass->name && !e->stopped; pass++) {
         if (pass->traits & REDUCTION_FINE && gained)
             break;
-        if (last == !!(pass->traits & REDUCTION_LAST) && e->subject.level >= pass->needs &&
-            !(e->reducer->target_function && pass->traits & REDUCTION_GLOBAL))
+        if (last == !!(pass->traits & REDUCTION_LAST) && suits(&e->subject, pass))
             gained |= take_turn(e, pass);
     }
     return gained;

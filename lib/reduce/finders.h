@@ -43,7 +43,8 @@ enum reduction_trait {
     REDUCTION_COARSE = 1 << 2, /* a chunk is what stays, so small ones are not worth a try */
     REDUCTION_FINE = 1 << 3,   /* it waits until the passes before it gain nothing */
     REDUCTION_LAST = 1 << 4,   /* it runs once, at the end */
-    REDUCTION_SAFE = 1 << 5,   /* it keeps a valid module valid, where the others only try */
+    REDUCTION_BOLD = 1 << 5,   /* it often makes faults, so it is not for a masked subject */
+    REDUCTION_SAFE = 1 << 6,   /* it keeps a valid module valid, where the others only try */
 };
 
 struct reduction_pass {
@@ -56,6 +57,12 @@ struct reduction_pass {
 
 /* In the order of their turns. It ends with a row that has no name. */
 extern const struct reduction_pass reduction_passes[];
+
+opportunity_list reduction_find(const struct reduction_pass *pass, const struct subject *s);
+
+/* Applies some of what was found, in order, and mends the draft. */
+void reduction_apply(const struct reduction_pass *pass, struct draft *d,
+                     const struct opportunity *chunk, uint32_t count);
 
 /* removal.c */
 extern const struct finder find_debug_info, find_decorations, find_entry_points, find_statements,
@@ -73,7 +80,7 @@ extern const struct finder find_constructs, find_conditionals, find_simple_condi
 
 /* operands.c */
 extern const struct finder find_undef_operands, find_constant_operands, find_dominating_operands,
-    find_pointer_operands, find_bypasses, find_optional_operands;
+    find_pointer_operands, find_bypasses, find_optional_operands, find_listed_operands;
 
 /* types.c */
 extern const struct finder find_members, find_wrapper_types;

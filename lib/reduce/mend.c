@@ -142,6 +142,17 @@ static void mend_phi(struct draft *d, struct flow *flow, uint32_t label, uint32_
         draft_rewrite(d, phi, (struct spelling){SpvOpPhi, operands->at, operands->count, 0});
 }
 
+/* Mending a phi that is the failure would cure it. */
+static void trim_phi(struct draft *d, const struct flow *flow, uint32_t phi)
+{
+    for (uint32_t n = (draft_word_count(d, phi) - 1) & ~1u; n >= 4; n -= 2) {
+        uint32_t parent = draft_def(d, draft_word(d, phi, n));
+
+        if (draft_opcode(d, parent) == SpvOpLabel && !flow->reached[parent])
+            draft_cut(d, phi, n - 1, 2);
+    }
+}
+
 /* A block that nothing named in the subject stays, since it may be what matters. */
 static void mend_function(struct draft *d, struct flow *flow, uint32_t function)
 {
@@ -157,6 +168,8 @@ static void mend_function(struct draft *d, struct flow *flow, uint32_t function)
     EACH_IN_FUNCTION (inst, d, function) {
         if (draft_opcode(d, inst) == SpvOpLabel && !flow->reached[label = inst])
             draft_remove(d, label);
+        else if (draft_opcode(d, inst) == SpvOpPhi && inst == d->s->culprit)
+            trim_phi(d, flow, inst);
         else if (draft_opcode(d, inst) == SpvOpPhi)
             mend_phi(d, flow, label, inst);
     }

@@ -1,6 +1,8 @@
 /* operands.c: the finders that give an instruction simpler operands, or fewer. */
 #include "reduce/finders.h"
 
+enum { LONG_LIST = 24 };
+
 /* The definition of the value that code uses at word n, or 0. Scopes and memory semantics have
  * kinds of their own, and stay as they are. */
 static uint32_t value_at(const struct subject *s, uint32_t inst, uint32_t n)
@@ -108,12 +110,29 @@ static void make_variable(struct draft *d, struct opportunity o)
         for (before = s->function[o.inst]; !s->block[before - 1];)
             before++;
     }
-    draft_substitute(
-        d, o.inst,
-        draft_insert(d, before, SPELL(SpvOpVariable, 1, type_of(s, o.inst), 0, storage)));
+    uint32_t id = draft_insert(d, before, SPELL(SpvOpVariable, 1, type_of(s, o.inst), 0, storage));
+    draft_substitute(d, o.inst, id);
+    /* It takes the place of the variable that the pointer was into, in each interface. */
+    if (storage != SpvStorageClassFunction)
+        *map_put(d->arena, &d->marks, draft_word(d, o.inst, 3)) = id;
 }
 
-const struct finder find_pointer_operands = {.wants = is_derived_pointer, .apply = make_variable};
+static void list_new_variables(struct draft *d)
+{
+    EACH_LIVE (inst, d) {
+        if (draft_opcode(d, inst) != SpvOpEntryPoint)
+            continue;
+        EACH_USE (n, d, inst) {
+            uint32_t id = map_get(&d->marks, draft_word(d, inst, n));
+
+            if (id && n > 2)
+                draft_words(d, inst)[n] = id;
+        }
+    }
+}
+
+const struct finder find_pointer_operands = {
+    .wants = is_derived_pointer, .apply = make_variable, .finish = list_new_variables};
 
 /* An instruction gives way to one of its operands, so that values still flow past it. */
 
@@ -170,3 +189,25 @@ static void cut_optional(struct draft *d, struct opportunity o)
 }
 
 const struct finder find_optional_operands = {.find = list_optional, .apply = cut_optional};
+
+/* Single ids in a list: an entry point's interface, or any long list of an invalid module. Later
+ * ones come first, so that cutting one moves none that is still to be cut. */
+static void list_listed(const struct subject *s, opportunity_list *found)
+{
+    EACH_INST (inst, s) {
+        uint32_t word_count = s->ix.insts[inst].word_count;
+
+        if (subject_opcode(s, inst) != SpvOpEntryPoint && (s->valid || word_count < LONG_LIST))
+            continue;
+        for (uint32_t first = required_words(s, inst), n = word_count; n-- > first;)
+            if (kind_is_use(index_kinds(&s->ix, inst)[n]))
+                offer(s, found, inst, n, 0);
+    }
+}
+
+static void cut_listed(struct draft *d, struct opportunity o)
+{
+    draft_cut(d, o.inst, o.which, 1);
+}
+
+const struct finder find_listed_operands = {.find = list_listed, .apply = cut_listed};

@@ -20,19 +20,26 @@ static void cut_word(struct draft *d, struct opportunity o)
 
 const struct finder find_stray_words = {.find = list_stray_words, .apply = cut_word};
 
+static bool is_scaffolding(uint32_t opcode)
+{
+    return opcode == SpvOpFunction || opcode == SpvOpFunctionEnd || opcode == SpvOpLabel ||
+           opcode == SpvOpEntryPoint || opcode_is_merge(opcode) || opcode_is_setting(opcode) ||
+           opcode_has(opcode, OP_TERMINATOR);
+}
+
 /* Once a module breaks a rule of structure the validator looks no further, and would not see an id
- * lose its definition. Other validators would, unless they cannot even decode the module. */
+ * lose its definition, or a function its end. Other validators would. */
 static void list_instructions(const struct subject *s, opportunity_list *found)
 {
     if (s->valid)
         return;
     bool *named = ARENA_ZERO(s->arena, bool, s->ix.inst_count);
-    for (uint32_t word = 0; s->level == LEVEL_DECODED && word < s->tail; word++) {
+    for (uint32_t word = 0; word < s->tail; word++) {
         if (kind_is_use(s->ix.kinds[word]))
             named[index_def(&s->ix, s->ix.words[word])] = true;
     }
     EACH_INST (inst, s) {
-        if (!named[inst] && !(s->masked && opcode_is_setting(subject_opcode(s, inst))))
+        if (!named[inst] && !(s->masked && is_scaffolding(subject_opcode(s, inst))))
             offer(s, found, inst, 0, 0);
     }
 }

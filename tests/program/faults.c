@@ -2,7 +2,8 @@
  *
  * A module asks for a fault in the optimiser by its generator word; see `plant` in common.bash.
  * FAIL_ALLOCATION, FAIL_WRITE or FAIL_SQLITE=N fails the Nth such call, and says "planted" when it
- * does. ON_NETWORK=FOLDER makes that look like NFS.
+ * does. ON_NETWORK=FOLDER makes that look like NFS. With WRONG_PASS set, --strength-reduction
+ * takes a multiplication of floats for one of integers.
  */
 #include <errno.h>
 #include <signal.h>
@@ -15,6 +16,7 @@
 #include <unistd.h>
 
 #include "options.h"
+#include "passes/passes.h"
 
 enum { GENERATOR_WORD = 2, NFS_TYPE = 0x6969 };
 
@@ -53,6 +55,26 @@ WRAP(spvmill_status, spvmill_optimize,
         sleep(10); /* until the signal comes down to this process */
     }
     return real_spvmill_optimize(ctx, options, words, word_count, out);
+}
+
+WRAP(bool, pass_reduce_strength,
+     (struct ir * ir, struct ir_function *function, const struct pass_call *call))
+{
+    bool changed = false;
+
+    if (!getenv("WRONG_PASS"))
+        return real_pass_reduce_strength(ir, function, call);
+    IR_EACH_BLOCK (label, function) {
+        IR_EACH_INST (ir, inst, label) {
+            if (ir_op(ir, inst) != SpvOpFMul)
+                continue;
+            ir_replace(ir, inst,
+                       ir_build(ir, inst, SpvOpIMul, ir_type(ir, inst),
+                                IR_ARGS(ir_arg(ir, inst, 0), ir_arg(ir, inst, 1))));
+            changed = true;
+        }
+    }
+    return changed;
 }
 
 static bool is_due(const char *variable, atomic_long *calls)

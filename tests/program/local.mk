@@ -4,7 +4,7 @@ check_PROGRAMS += %D%/spvmill-faulty
 %C%_spvmill_faulty_CPPFLAGS = $(PROGRAM_CPPFLAGS)
 %C%_spvmill_faulty_LDADD = $(spvmill_OBJECTS) $(PROGRAM_LIBS)
 EXTRA_%C%_spvmill_faulty_DEPENDENCIES = $(spvmill_OBJECTS)
-%C%_spvmill_faulty_LDFLAGS = $(PROGRAM_LINK_FLAGS) -Wl,--wrap=spvmill_optimize \
+%C%_spvmill_faulty_LDFLAGS = $(PROGRAM_LINK_FLAGS) -Wl,--wrap=spvmill_optimize,--wrap=pass_reduce_strength \
 	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=write,--wrap=statfs64 \
 	-Wl,--wrap=sqlite3_step,--wrap=sqlite3_prepare_v2,--wrap=sqlite3_exec
 
@@ -19,7 +19,9 @@ check_PROGRAMS += %D%/test-parts
 %C%_test_parts_LDFLAGS = $(PROGRAM_LINK_FLAGS)
 %C%_test_parts_LDADD = $(PROGRAM_LIBS) $(CMOCKA_LIBS)
 
-END_TO_END_TESTS = %D%/bad_cache.sh %D%/builds.sh %D%/cache.sh %D%/commands.sh %D%/crashes.sh \
-	%D%/failing_calls.sh %D%/files.sh %D%/manifests.sh %D%/report.sh %D%/report_page.sh %D%/run.sh
+END_TO_END_TESTS = \
+	%D%/bad_cache.sh %D%/builds.sh %D%/cache.sh %D%/commands.sh %D%/crashes.sh \
+	%D%/failing_calls.sh %D%/files.sh %D%/manifests.sh %D%/queue.sh %D%/reduce.sh \
+	%D%/report.sh %D%/report_page.sh %D%/run.sh
 TESTS += $(END_TO_END_TESTS) %D%/test-model %D%/test-parts
 EXTRA_DIST += $(END_TO_END_TESTS) %D%/common.bash %D%/report_page.js %D%/cache-version-1.db.gz

@@ -2,6 +2,7 @@
 #include "batch/interest.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -13,7 +14,7 @@
 #include "util/file.h"
 #include "util/path.h"
 
-enum { QUOTED_OUTPUT = 2000 };
+enum { QUOTED_OUTPUT = 2000, OPEN_FOLDERS = 8 };
 
 /* What a test made of one candidate. */
 struct trial {
@@ -227,6 +228,16 @@ static bool make_folder(struct tester *tester)
     return false;
 }
 
+/* A test may have left files of its own beside the candidates. */
+static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *place)
+{
+    (void)info;
+    (void)type;
+    (void)place;
+    remove(path);
+    return 0;
+}
+
 static void run_reducer(struct tester *tester, spvmill_module input)
 {
     const struct reduction_request *request = tester->request;
@@ -277,9 +288,8 @@ struct reduction_outcome reduce_file(const struct reduction_request *request,
         run_reducer(&tester, input);
     for (size_t thread = 0; thread < request->pool->thread_count; thread++)
         optimizer_close(&tester.optimizers[thread]);
-    /* It stays if a test has left files of its own there. */
     if (tester.folder)
-        rmdir(tester.folder);
+        nftw(tester.folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
     free(tester.optimizers);
     free(tester.folder);
     free(tester.expected);

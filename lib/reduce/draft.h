@@ -87,9 +87,9 @@ static inline bool draft_is_gone(const struct draft *d, uint32_t inst)
 
 static inline uint32_t draft_def(const struct draft *d, uint32_t id)
 {
-    uint32_t place = id - d->s->next_id;
+    uint32_t def = index_def(&d->s->ix, id), place = id - d->s->next_id;
 
-    return place < d->new_defs.count ? d->new_defs.at[place] : index_def(&d->s->ix, id);
+    return !def && place < d->new_defs.count ? d->new_defs.at[place] : def;
 }
 
 /* The nearest instruction that is not gone, or 0. */

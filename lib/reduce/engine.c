@@ -7,6 +7,8 @@
  *    is are forgotten, so the steps are exactly those of a serial run.
  * 4. A pass gives up its turn after some misses in a row, and gets more with each round: small
  *    chunks of a large module cost many tests, and another pass may soon remove the lot.
+ * 5. A pass that has tried all it found rests until a round gains nothing, since it would mostly
+ *    repeat its misses. The last round is one in which none rests, and none gains.
  */
 #include "context.h"
 #include "options.h"
@@ -16,7 +18,7 @@
 enum {
     FIRST_PATIENCE = 8,
     MAX_PATIENCE = 1 << 30,
-    COARSE_CHUNKS = 4, /* the most that a coarse pass divides its opportunities into */
+
     MAX_WIDTH = 1024,
 };
 
@@ -59,6 +61,7 @@ struct engine {
     struct offered *offered;
 
     uint32_t patience;
+    bool *resting;  /* by pass */
     bool cut_short; /* a pass of this round ran out of patience */
     bool stopped;
     spvmill_status status;
@@ -207,6 +210,11 @@ static bool suits(const struct subject *s, const struct reduction_pass *pass)
            !(s->masked && pass->traits & REDUCTION_BOLD);
 }
 
+static struct cursor first_cursor(const struct reduction_pass *pass, uint32_t count)
+{
+    return (struct cursor){pass->traits & REDUCTION_COARSE ? (count + 1) / 2 : count, count, 0};
+}
+
 /* Whether there is another chunk, which then ends at cursor->end. */
 static bool has_chunk(struct engine *e, const struct reduction_pass *pass, struct cursor *cursor,
                       uint32_t count)
@@ -214,7 +222,7 @@ static bool has_chunk(struct engine *e, const struct reduction_pass *pass, struc
     if (cursor->end == 0) {
         uint32_t size = min_u32(cursor->chunk_size, count);
 
-        if (size <= 1 || (pass->traits & REDUCTION_COARSE && (size - 1) * COARSE_CHUNKS < count))
+        if (size <= 1 || pass->traits & REDUCTION_COARSE)
             return false;
         cursor->chunk_size = (size + 1) / 2;
         cursor->end = count;
@@ -253,7 +261,7 @@ static bool take_turn(struct engine *e, const struct reduction_pass *pass)
     struct arena *scratch = &e->ctx->scratch;
     struct arena_mark after_subject = arena_mark(scratch);
     opportunity_list found = reduction_find(pass, &e->subject);
-    struct cursor cursor = {found.count, found.count, 0};
+    struct cursor cursor = first_cursor(pass, found.count);
     bool gained = false;
 
     for (;;) {
@@ -275,27 +283,48 @@ static bool take_turn(struct engine *e, const struct reduction_pass *pass)
         if (!suits(&e->subject, pass))
             break;
         found = reduction_find(pass, &e->subject);
-        cursor = e->offered[first].after;
+        cursor = pass->traits & REDUCTION_COARSE ? first_cursor(pass, found.count)
+                                                 : e->offered[first].after;
         cursor.end = min_u32(cursor.end, found.count);
         cursor.misses = 0;
     }
     e->cut_short |= cursor.misses >= e->patience;
+    e->resting[pass - reduction_passes] = cursor.misses > 0 && cursor.misses < e->patience;
     arena_release(scratch, after_subject);
     return gained;
 }
 
-static bool run_round(struct engine *e, bool last)
+/* Returns whether there is work for another. */
+static bool run_round(struct engine *e, bool is_first)
 {
-    bool gained = false;
+    bool gained = false, rested = false;
 
     e->cut_short = false;
-    for (const struct reduction_pass *pass = reduction_passes; pass->name && !e->stopped; pass++) {
-        if (pass->traits & REDUCTION_FINE && gained)
+    for (size_t n = 0; n < reduction_pass_count && !e->stopped; n++) {
+        const struct reduction_pass *pass = &reduction_passes[n];
+
+        if (pass->traits & REDUCTION_FINE && gained && (is_first || e->cut_short))
             break;
-        if (last == !!(pass->traits & REDUCTION_LAST) && suits(&e->subject, pass))
+        if (pass->traits & REDUCTION_LAST || !suits(&e->subject, pass))
+            continue;
+        if (e->resting[n])
+            rested = true;
+        else
             gained |= take_turn(e, pass);
     }
-    return gained;
+    if (!gained)
+        memset(e->resting, false, reduction_pass_count * sizeof *e->resting);
+    return !e->stopped && (gained || rested || e->cut_short);
+}
+
+static void run_passes(struct engine *e)
+{
+    e->resting = ARENA_ZERO(&e->ctx->arena, bool, reduction_pass_count);
+    for (e->patience = FIRST_PATIENCE; run_round(e, e->patience == FIRST_PATIENCE);)
+        e->patience = min_u32(e->patience, MAX_PATIENCE / 2) * 2;
+    for (size_t n = 0; n < reduction_pass_count && !e->stopped; n++)
+        if (reduction_passes[n].traits & REDUCTION_LAST && suits(&e->subject, &reduction_passes[n]))
+            take_turn(e, &reduction_passes[n]);
 }
 
 /* The start */
@@ -352,9 +381,7 @@ static spvmill_status reduce(spvmill_context *ctx, void *arguments)
     }
     read_input(e);
     check_input(e);
-    for (e->patience = FIRST_PATIENCE; run_round(e, false) || (e->cut_short && !e->stopped);)
-        e->patience = min_u32(e->patience, MAX_PATIENCE / 2) * 2;
-    run_round(e, true);
+    run_passes(e);
     return e->status;
 }
 

@@ -40,8 +40,8 @@ struct finder {
 enum reduction_trait {
     REDUCTION_GLOBAL = 1 << 0, /* it reaches beyond one function */
     REDUCTION_RAW = 1 << 1,    /* its drafts are not mended */
-    REDUCTION_COARSE = 1 << 2, /* a chunk is what stays, so small ones are not worth a try */
-    REDUCTION_FINE = 1 << 3,   /* it waits until the passes before it gain nothing */
+    REDUCTION_COARSE = 1 << 2, /* a chunk is what stays, so only halves are worth a try */
+    REDUCTION_FINE = 1 << 3,   /* it and the later passes wait while the module is large */
     REDUCTION_LAST = 1 << 4,   /* it runs once, at the end */
     REDUCTION_BOLD = 1 << 5,   /* it often makes faults, so it is not for a masked subject */
     REDUCTION_SAFE = 1 << 6,   /* it keeps a valid module valid, where the others only try */
@@ -55,8 +55,9 @@ struct reduction_pass {
     unsigned traits; /* enum reduction_trait */
 };
 
-/* In the order of their turns. It ends with a row that has no name. */
+/* In the order of their turns. */
 extern const struct reduction_pass reduction_passes[];
+extern const size_t reduction_pass_count;
 
 opportunity_list reduction_find(const struct reduction_pass *pass, const struct subject *s);
 
@@ -78,6 +79,10 @@ extern const struct finder find_functions, find_bodies, find_parameters, find_ca
 extern const struct finder find_constructs, find_conditionals, find_simple_conditionals,
     find_selections, find_loops, find_cases, find_exits, find_blocks, find_block_pairs;
 
+/* Whether it is a terminator after a merge instruction; and what makes it go straight there. */
+bool ends_header(const struct subject *s, uint32_t inst);
+void skip_construct(struct draft *d, struct opportunity o);
+
 /* operands.c */
 extern const struct finder find_undef_operands, find_constant_operands, find_dominating_operands,
     find_pointer_operands, find_bypasses, find_optional_operands, find_listed_operands;
@@ -86,6 +91,7 @@ extern const struct finder find_undef_operands, find_constant_operands, find_dom
 extern const struct finder find_members, find_wrapper_types;
 
 /* words.c */
-extern const struct finder find_stray_words, find_any_instructions, find_strings, find_numbering;
+extern const struct finder find_stray_words, find_any_instructions, find_strings, find_numbering,
+    find_crowded_numbering;
 
 #endif

@@ -6,7 +6,7 @@ static bool is_terminator(const struct subject *s, uint32_t inst)
     return s->block[inst] && opcode_has(subject_opcode(s, inst), OP_TERMINATOR);
 }
 
-static bool is_header_end(const struct subject *s, uint32_t inst)
+bool ends_header(const struct subject *s, uint32_t inst)
 {
     return is_terminator(s, inst) && opcode_is_merge(subject_opcode(s, inst - 1));
 }
@@ -17,13 +17,13 @@ static void branch_to(struct draft *d, uint32_t terminator, uint32_t label_id)
     draft_reshape(d, terminator);
 }
 
-static void skip_construct(struct draft *d, struct opportunity o)
+void skip_construct(struct draft *d, struct opportunity o)
 {
     draft_drop(d, o.inst - 1);
     branch_to(d, o.inst, draft_word(d, o.inst - 1, 1));
 }
 
-const struct finder find_constructs = {.wants = is_header_end, .apply = skip_construct};
+const struct finder find_constructs = {.wants = ends_header, .apply = skip_construct};
 
 /* Conditional branches and switches. A simple one has one target. */
 
@@ -147,7 +147,7 @@ static void list_loops(const struct subject *s, opportunity_list *found)
         if (!selector && subject_opcode(s, inst) == SpvOpConstant &&
             subject_opcode(s, subject_operand(s, inst, 1)) == SpvOpTypeInt)
             selector = s->ix.insts[inst].id;
-        if (is_header_end(s, inst) && subject_opcode(s, inst - 1) == SpvOpLoopMerge)
+        if (ends_header(s, inst) && subject_opcode(s, inst - 1) == SpvOpLoopMerge)
             offer(s, found, inst, 0, 0);
     }
     for (uint32_t i = 0, count = found->count; selector && i < count; i++) {
@@ -198,7 +198,7 @@ static bool has_operands(const struct subject *s, uint32_t inst)
 
 static void leave_function(struct draft *d, struct opportunity o)
 {
-    if (is_header_end(d->s, o.inst))
+    if (ends_header(d->s, o.inst))
         draft_drop(d, o.inst - 1);
     draft_rewrite(d, o.inst, shortest_exit(d->s, o.inst));
     draft_reshape(d, o.inst);
@@ -234,8 +234,7 @@ static void list_block_pairs(const struct subject *s, opportunity_list *found)
 
             if (subject_opcode(s, inst) == SpvOpBranch && s->block[inst] && label > inst &&
                 s->block[label] == label && s->function[label] == s->function[inst] &&
-                s->branches[label] == 1 &&
-                plain == (s->uses[label] == 1 && !is_header_end(s, inst)))
+                s->branches[label] == 1 && plain == (s->uses[label] == 1 && !ends_header(s, inst)))
                 offer(s, found, inst, label, 0);
         }
     }

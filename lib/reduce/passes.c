@@ -12,6 +12,7 @@
 /* clang-format off */
 const struct reduction_pass reduction_passes[] = {
     {"stray-words",           &find_stray_words,         LEVEL_WORDS,   SWEEP_NEW,     GLOBAL | RAW},
+    {"free-ids",              &find_crowded_numbering,   LEVEL_DECODED, SWEEP_NEW,     GLOBAL | RAW | SAFE},
     {"slice",                 &find_slices,              LEVEL_FRAMED,  SWEEP_ALL,     COARSE},
     {"debug-info",            &find_debug_info,          LEVEL_FRAMED,  SWEEP_ORPHANS, 0},
     {"functions",             &find_functions,           LEVEL_FRAMED,  SWEEP_NEW,     GLOBAL},
@@ -24,7 +25,7 @@ const struct reduction_pass reduction_passes[] = {
     {"merge-blocks",          &find_block_pairs,         LEVEL_DECODED, SWEEP_NEW,     0},
     {"entry-points",          &find_entry_points,        LEVEL_FRAMED,  SWEEP_NEW,     GLOBAL},
     {"parameters",            &find_parameters,          LEVEL_DECODED, SWEEP_ORPHANS, GLOBAL},
-    {"unused-instructions",   &find_unused,              LEVEL_FRAMED,  SWEEP_ORPHANS, 0},
+    {"unused-declarations",   &find_unused,              LEVEL_FRAMED,  SWEEP_ORPHANS, 0},
     {"struct-members",        &find_members,             LEVEL_DECODED, SWEEP_ORPHANS, GLOBAL},
     {"listed-operands",       &find_listed_operands,     LEVEL_FRAMED,  SWEEP_ORPHANS, 0},
     {"decorations",           &find_decorations,         LEVEL_FRAMED,  SWEEP_ORPHANS, GLOBAL},
@@ -45,9 +46,10 @@ const struct reduction_pass reduction_passes[] = {
     {"strings",               &find_strings,             LEVEL_FRAMED,  SWEEP_NEW,     GLOBAL | RAW},
     {"any-instructions",      &find_any_instructions,    LEVEL_FRAMED,  SWEEP_NEW,     RAW},
     {"renumber",              &find_numbering,           LEVEL_DECODED, SWEEP_NEW,     GLOBAL | RAW | LAST | SAFE},
-    {0},
 };
 /* clang-format on */
+
+const size_t reduction_pass_count = COUNT_OF(reduction_passes);
 
 opportunity_list reduction_find(const struct reduction_pass *pass, const struct subject *s)
 {

@@ -55,21 +55,38 @@ static bool is_declaration(const struct subject *s, uint32_t inst)
     return s->ix.insts[inst].id && !s->function[inst];
 }
 
-const struct finder find_declarations = {.wants = is_declaration};
+/* With all that depends on it. A valid module can lose that more cheaply in other ways, except for
+ * a type that refers to itself through a pointer. */
+static void list_declarations(const struct subject *s, opportunity_list *found)
+{
+    EACH_INST (inst, s) {
+        if (!s->valid && is_declaration(s, inst))
+            offer(s, found, inst, 0, 0);
+        else if (s->valid && subject_opcode(s, inst) == SpvOpTypeForwardPointer)
+            offer(s, found, subject_operand(s, inst, 1), 0, 0);
+    }
+}
+
+const struct finder find_declarations = {.find = list_declarations};
 
 static bool is_unused(const struct subject *s, uint32_t inst)
 {
-    return !s->uses[inst] && (is_declaration(s, inst) || subject_is_statement(s, inst));
+    return !s->uses[inst] && (is_declaration(s, inst) || subject_opcode(s, inst) == SpvOpVariable);
 }
 
 const struct finder find_unused = {.wants = is_unused};
 
 /* Slices. The instructions of a chunk stay, with all that they are computed from and the calls
- * that lead to them. Of the other code only the control flow does. */
+ * that lead to them. Of the other code only the constructs around them do. */
 
 static bool is_slice_root(const struct subject *s, uint32_t inst)
 {
-    return s->culprit ? inst == s->culprit : subject_is_statement(s, inst);
+    uint32_t opcode = subject_opcode(s, inst);
+
+    if (s->culprit)
+        return inst == s->culprit;
+    return subject_is_statement(s, inst) ||
+           (s->block[inst] && (opcode == SpvOpSwitch || opcode_has(opcode, OP_ABORTS)));
 }
 
 static void pin(struct draft *d, struct opportunity o)
@@ -84,7 +101,7 @@ static void keep(struct draft *d, u32vec *kept, uint32_t inst)
     d->insts.at[inst].pinned = true;
 }
 
-static void cut_to_slice(struct draft *d)
+static void pin_dependencies(struct draft *d)
 {
     const struct subject *s = d->s;
     /* A list for each function, which starts at its OpFunction and runs through its calls. */
@@ -112,10 +129,30 @@ static void cut_to_slice(struct draft *d)
             keep(d, &kept, call);
         next_call[function] = 0;
     }
+}
+
+/* A construct is taken to be what lies between its header and its merge block. */
+static void cut_to_slice(struct draft *d)
+{
+    const struct subject *s = d->s;
+    uint32_t *pinned_before = ARENA_ZERO(d->arena, uint32_t, s->ix.inst_count + 1);
+
+    pin_dependencies(d);
+    EACH_INST (inst, s)
+        pinned_before[inst + 1] = pinned_before[inst] + d->insts.at[inst].pinned;
     EACH_INST (inst, s) {
-        if (subject_is_statement(s, inst) && !d->insts.at[inst].pinned &&
-            subject_may_change(s, inst))
+        if (d->insts.at[inst].pinned || !subject_may_change(s, inst))
+            continue;
+        if (subject_is_statement(s, inst)) {
             draft_drop(d, inst);
+        } else if (ends_header(s, inst)) {
+            bool is_loop = subject_opcode(s, inst - 1) == SpvOpLoopMerge;
+            uint32_t merge = subject_operand(s, inst - 1, 1);
+
+            if (merge > inst &&
+                pinned_before[merge] == pinned_before[is_loop ? s->block[inst] + 1 : inst - 1])
+                skip_construct(d, (struct opportunity){.inst = inst});
+        }
     }
 }
 

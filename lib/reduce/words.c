@@ -98,3 +98,12 @@ static void renumber(struct draft *d, struct opportunity o)
 }
 
 const struct finder find_numbering = {.find = list_module, .apply = renumber};
+
+/* Near the limit on ids, the other passes would have none for what they add. */
+static void list_crowded_module(const struct subject *s, opportunity_list *found)
+{
+    if (s->next_id > SPIRV_MAX_ID_BOUND / 2)
+        list_module(s, found);
+}
+
+const struct finder find_crowded_numbering = {.find = list_crowded_module, .apply = renumber};

@@ -40,7 +40,8 @@ test_the_environment_says_what_is_valid() {
 }
 
 test_a_script_sees_only_valid_modules_and_any_job_count_gives_one_result() {
-    script check "'$SPVMILL' val \"\$2\" || touch invalid" "exec '$HAS' \"\$1\" all $FMUL \"\$2\""
+    script check "'$SPVMILL' val \"\$2\" || touch invalid" 'touch "$2.out"' \
+        "exec '$HAS' \"\$1\" all $FMUL \"\$2\""
     mkdir tmp
     TMPDIR=$PWD/tmp exits 0 "$SPVMILL" reduce in/b.spv -o one.spv -j 1 -- ./check 'a log; $x'
     prints "in $(($(size 'a log; $x') - 1)) steps"

@@ -98,12 +98,11 @@ static const struct {
     {"merge-blocks", SpvOpLabel, -1},
     {"entry-points", SpvOpExecutionMode, -1},
     {"parameters", SpvOpFunctionParameter, -1},
-    {"unused-instructions", SpvOpStore, -1},
+    {"unused-declarations", SpvOpVariable, -1},
     {"struct-members", SpvOpTypeVector, -1},
     {"listed-operands", SpvOpEntryPoint, 0},
     {"decorations", SpvOpDecorate, -1},
     {"capabilities", SpvOpCapability, -1},
-    {"declarations", SpvOpAccessChain, -1},
     {"inline", SpvOpFunction, -1},
     {"blocks", SpvOpLabel, -1},
     {"selections", SpvOpSelectionMerge, -1},
@@ -150,7 +149,8 @@ static void each_pass_makes_its_change(void **state)
     assert_true(is_valid(module));
     subject_build(&s, &arena, module);
     s.valid = true;
-    for (const struct reduction_pass *pass = reduction_passes; pass->name; pass++)
+    for (const struct reduction_pass *pass = reduction_passes;
+         pass < reduction_passes + reduction_pass_count; pass++)
         if (!has_effect(&s, pass))
             fail_msg("%s does not do what it should", pass->name);
 }
@@ -251,6 +251,21 @@ static void only_the_target_function_changes(void **state)
     }
 }
 
+static void ids_at_the_limit_do_not_hinder(void **state)
+{
+    spvmill_module module = assemble_sample();
+    struct watcher watcher = {.opcode = SpvOpIMul};
+    uint32_t *words = (uint32_t *)module.words, shift = SPIRV_MAX_ID_BOUND - words[3];
+    struct index ix;
+
+    (void)state;
+    index_build(&ix, &arena, words, module.word_count);
+    for (size_t i = 0; i < module.word_count; i++)
+        words[i] += i == 3 || kind_is_id(ix.kinds[i]) ? shift : 0;
+    module = must_reduce((spvmill_reducer){.test = wants_opcode, .user = &watcher}, module).module;
+    assert_true(module.word_count * 4 <= 170);
+}
+
 static const char *first_rule(spvmill_module module)
 {
     size_t count;
@@ -306,7 +321,8 @@ static void every_pass_bears_any_damage(void **state)
         arena_reset(&arena);
         subject_build(&s, &arena, damage(assemble_sample(), &random));
         s.masked = s.level == LEVEL_DECODED && random_chance(&random, 50);
-        for (const struct reduction_pass *pass = reduction_passes; pass->name; pass++) {
+        for (const struct reduction_pass *pass = reduction_passes;
+             pass < reduction_passes + reduction_pass_count; pass++) {
             opportunity_list found =
                 s.level >= pass->needs ? reduction_find(pass, &s) : (opportunity_list){0};
 
@@ -341,6 +357,7 @@ int main(void)
         cmocka_unit_test(any_width_takes_the_serial_steps),
         cmocka_unit_test(a_stopped_reduction_has_a_result),
         cmocka_unit_test(only_the_target_function_changes),
+        cmocka_unit_test(ids_at_the_limit_do_not_hinder),
         cmocka_unit_test(damaged_modules_keep_their_rule),
         cmocka_unit_test(every_pass_bears_any_damage),
         cmocka_unit_test(the_other_byte_order_gives_the_same),

@@ -257,12 +257,17 @@ static enum exit_status check_budgets(const struct request *request, const struc
 static bool load_report(struct report *report, struct cache *cache, struct request *request)
 {
     int64_t run = choose_run(cache, request);
-    int64_t against =
-        run && report->compares ? choose_against(cache, request->given[AGAINST], run) : 0;
 
-    if (!run ||
-        (report->compares && !(against && snapshot_load(&report->against, cache, against))) ||
-        !snapshot_load(&report->run, cache, run))
+    if (run && report->compares) {
+        int64_t against = choose_against(cache, request->given[AGAINST], run);
+
+        if (!snapshot_load(&report->against, cache, against, false))
+            return false;
+    }
+    /* A comparison's text has no passes, and CSV never has. */
+    if (!snapshot_load(&report->run, cache, run,
+                       request->format != AS_CSV &&
+                           !(request->format == AS_TEXT && report->compares)))
         return false;
     snapshot_find_failures(&report->run, cache);
     cache_runs_up_to(cache, run, TREND_RUNS, &report->trend, &report->run.strings);

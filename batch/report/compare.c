@@ -36,6 +36,13 @@ static enum cause find_cause(const struct row *old_row, const struct row *new_ro
                : CAUSE_FLAGS;
 }
 
+/* An output with no id is the input, copied through. */
+static bool have_equal_outputs(const struct row *a, const struct row *b)
+{
+    return a->output == b->output && a->shader.bytes_out == b->shader.bytes_out &&
+           (a->output || hash_equal(a->input_hash, b->input_hash));
+}
+
 static enum outcome find_outcome(const struct change *change)
 {
     const struct row *old_row = change->old_row, *new_row = change->new_row;
@@ -43,7 +50,7 @@ static enum outcome find_outcome(const struct change *change)
 
     if (had != has)
         return had ? LOST : GAINED;
-    if (!has || (new_row->output && new_row->output == old_row->output))
+    if (!has || have_equal_outputs(old_row, new_row))
         return UNCHANGED;
     if (change->before == UNKNOWN || change->after == UNKNOWN)
         return UNAVAILABLE;

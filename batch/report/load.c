@@ -120,7 +120,7 @@ void snapshot_add(struct snapshot *snapshot, struct cache *cache, const struct s
     LIST_PUSH(&snapshot->rows, row);
 }
 
-bool snapshot_load(struct snapshot *snapshot, struct cache *cache, int64_t run)
+bool snapshot_load(struct snapshot *snapshot, struct cache *cache, int64_t run, bool tallied)
 {
     shader_list shaders = {0};
 
@@ -131,7 +131,7 @@ bool snapshot_load(struct snapshot *snapshot, struct cache *cache, int64_t run)
     snapshot->entry.totals = run_totals(&shaders);
     snapshot->metric_count = FIRST_COSTLY_METRIC;
     for (size_t i = 0; i < shaders.count; i++)
-        snapshot_add(snapshot, cache, &shaders.at[i], true);
+        snapshot_add(snapshot, cache, &shaders.at[i], tallied);
     free(shaders.at);
     return true;
 }

@@ -60,10 +60,11 @@ struct snapshot {
     struct id_map pipeline_places;
 };
 
-/* False if there is no such run. The snapshot starts zeroed, and is to be freed either way. */
-bool snapshot_load(struct snapshot *snapshot, struct cache *cache, int64_t run);
+/* False if there is no such run. The snapshot starts zeroed, and is to be freed either way.
+ * With `tallied`, passes and rules are added up too. */
+bool snapshot_load(struct snapshot *snapshot, struct cache *cache, int64_t run, bool tallied);
 
-/* Adds one row. With `tallied`, its passes and rules count too. */
+/* Adds one row. */
 void snapshot_add(struct snapshot *snapshot, struct cache *cache, const struct shader *shader,
                   bool tallied);
 void snapshot_find_failures(struct snapshot *snapshot, struct cache *cache);

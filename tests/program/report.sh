@@ -194,6 +194,13 @@ test_a_budget_that_cannot_be_checked_does_not_pass() {
     says interrupted
 }
 
+test_a_module_that_is_copied_through_twice_has_not_changed() {
+    invalidate in/a.spv
+    run 0 in -o out --keep-invalid
+    run 0 in -o out --keep-invalid
+    report 0 --against previous --metric instructions --max-growth 0
+}
+
 test_runs_and_shaders_are_chosen_by_name() {
     need sqlite3
     run 0 in -o out --label 2

@@ -27,6 +27,7 @@ struct merger {
     uint32_t exit, flag, result;
     struct map level_of; /* by header: 1 + a place in `levels` */
     VEC(struct level) levels;
+    bool has_layout; /* in a new variable, which Vulkan forbids */
 };
 
 static bool returns(const struct ir *ir, uint32_t label)
@@ -94,6 +95,12 @@ static bool can_repair_dominance(struct ir *ir, const struct ir_function *functi
         }
     }
     return true;
+}
+
+static uint32_t add_variable(struct merger *m, uint32_t type)
+{
+    m->has_layout |= (type_content(m->ir, type) & HOLDS_LAYOUT) != 0;
+    return ir_build_variable(m->ir, m->function, type);
 }
 
 /* Where a break from a level goes. The edge from `from` is noted, for the phis there. */
@@ -178,7 +185,7 @@ static uint32_t fetch(struct merger *m, uint32_t value, uint32_t before, u32vec 
         return copy;
     }
     if (!ir_tag(ir, value)) {
-        uint32_t variable = ir_build_variable(ir, m->function, type);
+        uint32_t variable = add_variable(m, type);
         uint32_t after = ir_op(ir, value) == SpvOpPhi ? ir_first_code(ir, ir_block_of(ir, value))
                                                       : ir_next(ir, value);
 
@@ -265,7 +272,7 @@ bool merge_returns(struct ir *ir, struct ir_function *function)
     uint32_t last = ir_terminator(ir, m.exit);
     ir_at(ir, last)->location = ir_at(ir, ir_terminator(ir, VEC_LAST(&exits)))->location;
     if (has_result) {
-        m.result = ir_build_variable(ir, function, type);
+        m.result = add_variable(&m, type);
         if (decor_has(ir, function->value, DECOR_RELAXED))
             decor_add(ir, m.result, SpvDecorationRelaxedPrecision, 0, NULL);
         uint32_t result = ir_build(ir, last, SpvOpLoad, type, IR_ARGS(m.result));
@@ -274,7 +281,7 @@ bool merge_returns(struct ir *ir, struct ir_function *function)
         ir_rewrite(ir, last, SpvOpReturn, 0, NULL);
     }
     if (needs_flag)
-        m.flag = ir_build_variable(ir, function, type_bool(ir));
+        m.flag = add_variable(&m, type_bool(ir));
     VEC_EACH (label, &exits)
         redirect_return(&m, label);
     close_levels(&m);
@@ -282,6 +289,11 @@ bool merge_returns(struct ir *ir, struct ir_function *function)
         open_scope(&m);
     if (needs_flag)
         repair_dominance(&m);
+    /* Legalising promotes later, when the pointers' types are true. */
+    if (m.has_layout && !ir->legalizing) {
+        cfg_build(ir, function);
+        pass_promote(ir, function, &(struct pass_call){0});
+    }
     function->work = WORK_ALL;
     return true;
 }

@@ -1,6 +1,8 @@
 /* call_graph.c: each entry point's call tree, and the checks that depend on who calls.
  *
- * Costs the size of each entry point's own tree.
+ * Where there are several entry points, a function whose tree names few globals is closed: it takes
+ * over the globals of its callees, so that later walks need not go below it. So the cost
+ * passes the module's size only where many entry points each reach many globals.
  */
 #include "val/phases.h"
 
@@ -63,13 +65,68 @@ struct tree_walk {
     u32vec stack;
 };
 
-static void enter(struct val *v, struct tree_walk *walk, struct val_entry *entry, uint32_t place)
+static uint32_t callee_at(const struct val *v, uint32_t call)
+{
+    return function_of(v, val_word(v, call, 3));
+}
+
+void val_spread(struct val *v, uint32_t place, uint32_t models, bool reconverges)
+{
+    u32vec stack = {0};
+
+    u32vec_push(v->arena, &stack, place);
+    while (stack.count) {
+        struct val_function *function = &v->functions[VEC_POP(&stack)];
+
+        if (!(models & ~function->models) && function->reconverges >= reconverges)
+            continue;
+        function->models |= models;
+        function->reconverges |= reconverges;
+        VEC_EACH (call, &function->calls)
+            if (callee_at(v, call))
+                u32vec_push(v->arena, &stack, callee_at(v, call) - 1);
+    }
+}
+
+enum { PLAIN_WALKS = 1, MOST_CLOSED_GLOBALS = 64 };
+
+static bool add_global(struct val *v, struct val_function *function, struct val_use use)
+{
+    for (uint32_t i = 0; i < function->globals.count; i++)
+        if (function->globals.at[i].variable == use.variable)
+            return true;
+    VEC_PUSH(v->arena, &function->globals, use);
+    return function->globals.count <= MOST_CLOSED_GLOBALS;
+}
+
+/* If it fails half-way, the globals that it has taken over are still ones that its tree names. */
+static void try_to_close(struct val *v, uint32_t place)
 {
     struct val_function *function = &v->functions[place];
 
+    if (function->was_finished || function->globals.count > MOST_CLOSED_GLOBALS)
+        return;
+    function->was_finished = true;
+    VEC_EACH (call, &function->calls) {
+        if (!callee_at(v, call))
+            continue;
+        const struct val_function *callee = &v->functions[callee_at(v, call) - 1];
+        if (!callee->is_closed)
+            return;
+        for (uint32_t i = 0; i < callee->globals.count; i++)
+            if (!add_global(v, function, callee->globals.at[i]))
+                return;
+    }
+    function->is_closed = true;
+    u32vec_push(v->arena, &v->closed_functions, place);
+}
+
+static void enter(struct val *v, struct tree_walk *walk, struct val_entry *entry, uint32_t place)
+{
+    const struct val_function *function = &v->functions[place];
+
     walk->function_marks[place] = walk->mark;
-    walk->next_call[place] = 0;
-    function->models |= entry->model;
+    walk->next_call[place] = function->is_closed ? function->calls.count : 0;
     u32vec_push(v->arena, &walk->stack, place);
     u32vec_push(v->arena, &entry->functions, place);
     for (uint32_t i = 0; i < function->globals.count; i++) {
@@ -84,6 +141,7 @@ static void enter(struct val *v, struct tree_walk *walk, struct val_entry *entry
 static void walk_tree(struct val *v, struct tree_walk *walk, struct val_entry *entry, uint32_t root)
 {
     walk->mark++;
+    val_spread(v, root, entry->model, false);
     enter(v, walk, entry, root);
     while (walk->stack.count) {
         uint32_t place = VEC_LAST(&walk->stack);
@@ -92,9 +150,11 @@ static void walk_tree(struct val *v, struct tree_walk *walk, struct val_entry *e
         if (walk->next_call[place] == calls->count) {
             walk->next_call[place] = VAL_NONE;
             walk->stack.count--;
+            if (walk->mark > PLAIN_WALKS)
+                try_to_close(v, place);
             continue;
         }
-        uint32_t callee = function_of(v, val_word(v, calls->at[walk->next_call[place]++], 3));
+        uint32_t callee = callee_at(v, calls->at[walk->next_call[place]++]);
         if (callee && walk->function_marks[callee - 1] != walk->mark)
             enter(v, walk, entry, callee - 1);
         else if (callee && walk->next_call[callee - 1] != VAL_NONE)
@@ -129,7 +189,7 @@ void val_collect_entries(struct val *v)
 
     for (uint32_t place = 0; place < ix->functions.count; place++) {
         VEC_EACH (call, &v->functions[place].calls) {
-            uint32_t callee = function_of(v, val_word(v, call, 3));
+            uint32_t callee = callee_at(v, call);
 
             if (callee)
                 v->functions[callee - 1].called = true;
@@ -174,16 +234,39 @@ void val_defer(struct val *v, uint32_t inst, val_entry_check *check, uint32_t ke
     *last = function->deferred.count;
 }
 
-void val_run_deferred(struct val *v)
+static bool leads_to_checks(const struct val *v, uint32_t call)
 {
-    for (uint32_t e = 0; e < v->entries.count; e++) {
-        const struct val_entry *entry = &v->entries.at[e];
+    return callee_at(v, call) && (v->functions[callee_at(v, call) - 1].deferred.count ||
+                                  v->functions[callee_at(v, call) - 1].has_checks_below);
+}
 
-        VEC_EACH (place, &entry->functions) {
-            const struct val_function *function = &v->functions[place];
+static void run_deferred_for(struct val *v, struct val_entry *entry, uint32_t *marks, uint32_t mark)
+{
+    VEC_EACH (place, &entry->functions)
+        marks[place] = mark;
+    VEC_EACH (place, &entry->functions) {
+        const struct val_function *function = &v->functions[place];
 
-            for (uint32_t i = 0; i < function->deferred.count; i++)
-                function->deferred.at[i].check(v, function->deferred.at[i].inst, entry);
+        for (uint32_t i = 0; i < function->deferred.count; i++)
+            function->deferred.at[i].check(v, function->deferred.at[i].inst, entry);
+        if (!function->has_checks_below)
+            continue;
+        VEC_EACH (call, &function->calls) {
+            if (leads_to_checks(v, call) && marks[callee_at(v, call) - 1] != mark) {
+                marks[callee_at(v, call) - 1] = mark;
+                u32vec_push(v->arena, &entry->functions, callee_at(v, call) - 1);
+            }
         }
     }
+}
+
+void val_run_deferred(struct val *v)
+{
+    uint32_t *marks = ARENA_ZERO(v->arena, uint32_t, v->ix->functions.count);
+
+    VEC_EACH (place, &v->closed_functions)
+        VEC_EACH (call, &v->functions[place].calls)
+            v->functions[place].has_checks_below |= leads_to_checks(v, call);
+    for (uint32_t e = 0; e < v->entries.count; e++)
+        run_deferred_for(v, &v->entries.at[e], marks, e + 1);
 }

@@ -194,7 +194,7 @@ void val_check_lifetime(struct val *v, uint32_t inst)
 void val_mark_reconvergence(struct val *v)
 {
     for (uint32_t e = 0; e < v->entries.count; e++)
-        if (val_entry_mode(v, &v->entries.at[e], SpvExecutionModeMaximallyReconvergesKHR))
-            VEC_EACH (place, &v->entries.at[e].functions)
-                v->functions[place].reconverges = true;
+        if (v->entries.at[e].functions.count &&
+            val_entry_mode(v, &v->entries.at[e], SpvExecutionModeMaximallyReconvergesKHR))
+            val_spread(v, v->entries.at[e].functions.at[0], 0, true);
 }

@@ -133,8 +133,8 @@ struct val_entry {
     uint32_t model;     /* one bit of enum val_model */
     uint32_t id;        /* of its function */
     uint32_t interface; /* the word of `inst` at which the interface starts */
-    u32vec functions;   /* its static call tree, as places in ix->functions; empty if `id` is not
-                         * a function */
+    u32vec functions;   /* its call tree down to closed functions, as places in ix->functions; empty
+                         * if `id` is not   a function */
     VEC(struct val_use) globals; /* that the call tree names, each once */
     bool recursive;              /* the call tree has a cycle */
 };
@@ -155,6 +155,7 @@ struct val_function {
     VEC(struct val_deferred) deferred;
     uint32_t models; /* enum val_model: of the entry points that reach it */
     bool called;
+    bool was_finished, is_closed, has_checks_below; /* see call_graph.c */
     bool reconverges; /* an entry point with MaximallyReconvergesKHR reaches it */
 };
 
@@ -186,6 +187,7 @@ struct val {
     const struct val_decoration **member_decorations;
     uint32_t member_count;
     uint32_t storage_only_traits; /* enum val_trait */
+    u32vec closed_functions;      /* callees first */
     struct map mode_by_function, deferred_by_key, unique_types, forward_pointers, matched[2];
     uint32_t *user_start, *users, *roots;
     u32vec phis;
@@ -431,6 +433,9 @@ static inline uint32_t val_models_at(const struct val *v, uint32_t inst)
  * "the Workgroup scope"; NULL is the instruction's name. Costs one test. */
 bool val_require_models(struct val *v, enum val_rule rule, uint32_t inst, uint32_t models,
                         const char *what);
+
+/* Adds to the `models` and `reconverges` of a function and of all that it reaches. */
+void val_spread(struct val *v, uint32_t place, uint32_t models, bool reconverges);
 
 /* Calls `check` for each entry point that reaches `inst`, in phase 5. Within a function, only the
  * first instruction with the same `check` and `key` is kept. */

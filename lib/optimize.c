@@ -9,6 +9,7 @@
 #include "fold/fold.h"
 #include "ir/debug.h"
 #include "options.h"
+#include "passes/transform/canonical_ids.h"
 
 struct job {
     spvmill_context *ctx;
@@ -147,8 +148,12 @@ static size_t check_result(struct job *job, struct ir *ir, spvmill_module result
 
 static spvmill_module current_module(struct job *job, const struct pipeline_run *run)
 {
+    uint32_t max_bound = job->options->val.limits[LIMIT_ID_BOUND];
+
+    if (run->ir->canonical_ids && !run->ir->renumber)
+        return canonical_ids(run->ir, ir_emit(run->ir, max_bound), max_bound);
     if (run->changed)
-        return ir_emit(run->ir, job->options->val.limits[LIMIT_ID_BOUND]);
+        return ir_emit(run->ir, max_bound);
     size_t byte_size = job->ix.word_count * sizeof(uint32_t);
     return (spvmill_module){arena_grow(&job->ctx->arena, job->ix.words, byte_size, byte_size),
                             job->ix.word_count};

@@ -293,13 +293,14 @@ static uint32_t add_unreachable_block(struct ir *ir, struct ir_function *functio
 }
 
 /* Every path through a continue construct must lead to its back edge, so there a dead merge block
- * goes on to the end of the construct around it. Elsewhere it ends: this returns 0. */
+ * goes on to the end of the construct around it. Elsewhere it ends, and this returns 0, unless it
+ * is to leave its loop. */
 static uint32_t after_dead_merge(const struct ir *ir, uint32_t header)
 {
     const struct ir_block *block = ir_block(ir, header);
 
     if (!block->in_continue)
-        return 0;
+        return ir->avoids_unreachable && block->loop ? cfg_merge(ir, block->loop) : 0;
     if (block->parent != block->loop)
         return cfg_merge(ir, block->parent);
     uint32_t continue_target = cfg_continue(ir, block->loop);

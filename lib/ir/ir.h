@@ -205,11 +205,13 @@ struct ir {
     uint32_t glsl_set, debug_set;
     uint32_t debug_none;
 
-    uint32_t settings; /* enum ir_setting */
-    bool renumber;     /* emit ids without gaps */
-    bool counts_uses;  /* see ir_count_uses */
-    bool legalizing;   /* opaque values and pointers must leave variables and calls, at any cost */
-    bool for_size;     /* a size recipe is running */
+    uint32_t settings;       /* enum ir_setting */
+    bool renumber;           /* emit ids without gaps */
+    bool canonical_ids;      /* unless `renumber` is set, they are to be hashed after emission */
+    bool avoids_unreachable; /* in a loop, a merge block that nothing reaches is a break */
+    bool counts_uses;        /* see ir_count_uses */
+    bool legalizing; /* opaque values and pointers must leave variables and calls, at any cost */
+    bool for_size;   /* a size recipe is running */
     uint32_t tag_stamp, visit_stamp, epoch;
     int64_t code_size; /* instructions in all functions */
     int64_t budget;    /* units of work left */

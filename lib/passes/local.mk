@@ -51,4 +51,12 @@ libspvmill_a_SOURCES += \
 	%D%/strip.c \
 	%D%/sweep.c \
 	%D%/tidy.c %D%/tidy.h \
+	%D%/transform/annotations.c \
+	%D%/transform/canonical_ids.c %D%/transform/canonical_ids.h \
+	%D%/transform/capabilities.c \
+	%D%/transform/module.c %D%/transform/module.h \
+	%D%/transform/packing.c \
+	%D%/transform/precision.c \
+	%D%/transform/repairs.c \
+	%D%/transform/volatile.c \
 	%D%/wrap_kill.c

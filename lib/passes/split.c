@@ -8,16 +8,19 @@
  * Cost:  one walk of the code, and O(1) for each use at each level.
  */
 #include "analysis/effects.h"
+#include "base/number.h"
 #include "ir/constants.h"
 #include "ir/debug.h"
 #include "ir/decor.h"
 #include "passes/passes.h"
+#include "passes/variants.h"
 
 enum {
     LONGEST_COPIED = 128,     /* elements, for a variable that is loaded or stored as a whole */
-    LONGEST_LEGALIZED = 1024, /* the same, while legalising */
+    LONGEST_LEGALIZED = 1024, /* the same, while legalising or when asked to split */
     FREE_INSTRUCTIONS = 1024, /* that such accesses may add in a function, beside... */
     ADDED_PER_USE = 16,
+    DEFAULT_LIMIT = 100, /* elements, for --scalar-replacement */
 };
 
 struct use {
@@ -41,6 +44,7 @@ struct splitter {
     struct debug_variables debug;
     int64_t room;
     uint32_t longest; /* the most elements that a variable may have */
+    bool always;      /* even where it does not pay */
 };
 
 static bool is_aggregate(const struct ir *ir, uint32_t type)
@@ -146,7 +150,7 @@ static bool should_split(struct splitter *s, uint32_t variable)
     uint32_t type = type_pointee(ir, ir_type(ir, variable));
     uint32_t length = type_length(ir, type);
     uint32_t wholes = 0, stores = 0;
-    bool pays = !type_is_data(ir, type);
+    bool pays = s->always || !type_is_data(ir, type);
 
     if (pointer_of(s, variable)->escapes || !length || length > s->longest ||
         memory_is_volatile(ir, variable) ||
@@ -166,7 +170,7 @@ static bool should_split(struct splitter *s, uint32_t variable)
     }
     int64_t added = (int64_t)wholes * length * 2;
     if (!(pays || stores > 1) ||
-        (wholes && length > (ir->legalizing ? LONGEST_LEGALIZED : LONGEST_COPIED)) ||
+        (wholes && length > (ir->legalizing || s->always ? LONGEST_LEGALIZED : LONGEST_COPIED)) ||
         (added > s->room && type_is_data(ir, type)))
         return false;
     ir_spend(ir, (uint32_t)added);
@@ -273,12 +277,32 @@ static void split_variable(struct splitter *s, uint32_t variable)
     ir_remove(ir, variable);
 }
 
+const char *check_split_limit(struct arena *arena, const char *value)
+{
+    uint32_t limit;
+
+    (void)arena;
+    return number_read(&value, &limit) && !*value ? NULL
+                                                  : "it takes a whole number from 0 to 4294967295";
+}
+
+static uint32_t limit_of(const char *value)
+{
+    uint32_t limit = DEFAULT_LIMIT;
+
+    if (value)
+        number_read(&value, &limit);
+    return limit ? limit : UINT32_MAX;
+}
+
 bool pass_split(struct ir *ir, struct ir_function *function, const struct pass_call *call)
 {
     struct splitter s = {.ir = ir, .function = function, .longest = UINT32_MAX};
     bool changed = false;
 
-    (void)call;
+    s.always = call->variant & SPLIT_WHENEVER_POSSIBLE;
+    if (s.always)
+        s.longest = limit_of(call->value);
     ir_clear_tags(ir);
     for (uint32_t inst = ir_next(ir, function->blocks.at[0]); ir_is_variable(ir, inst);
          inst = ir_next(ir, inst))

@@ -20,6 +20,8 @@ enum tidy_variant {
     TIDY_NO_RESTRUCTURING = 1 << 1,
 };
 
+enum split_variant { SPLIT_WHENEVER_POSSIBLE = 1 << 0 };
+
 enum specialize_variant { SPECIALIZE_DEFAULTS_ONLY = 1 << 0 };
 
 enum unroll_variant {

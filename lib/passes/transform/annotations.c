@@ -1,0 +1,179 @@
+/* annotations.c: the flags that only add, change or remove decorations, modes and hints.
+ *
+ * Cost: one walk of the declarations or of the code.
+ */
+#include "base/number.h"
+#include "ir/debug.h"
+#include "passes/passes.h"
+#include "passes/transform/module.h"
+
+/* Loading has flattened the groups, so it is enough that the module is written anew. */
+bool pass_flatten_decorations(struct ir *ir, const struct pass_call *call)
+{
+    (void)call;
+    for (uint32_t inst = 1; inst < ir->source->first_code; inst++)
+        if (ir->source->insts[inst].opcode == SpvOpDecorationGroup)
+            return true;
+    return false;
+}
+
+bool pass_remove_dont_inline(struct ir *ir, const struct pass_call *call)
+{
+    bool changed = false;
+
+    (void)call;
+    for (uint32_t i = 0; i < ir->functions.count; i++) {
+        uint32_t value = ir->functions.at[i]->value;
+        uint32_t control = ir_op(ir, value) == IR_DEAD ? 0 : ir_literal(ir, value, 0);
+
+        if (control & SpvFunctionControlDontInlineMask) {
+            ir_set_arg(ir, value, 0, ir_lit(ir, control ^ SpvFunctionControlDontInlineMask));
+            changed = true;
+        }
+    }
+    return changed;
+}
+
+const char *check_set_pair(struct arena *arena, const char *value)
+{
+    uint32_t from, to;
+
+    (void)arena;
+    return number_read_pair(&value, &from, &to) && !*value
+               ? NULL
+               : "it takes FROM:TO, the numbers of two descriptor sets";
+}
+
+bool pass_switch_descriptor_set(struct ir *ir, const struct pass_call *call)
+{
+    const char *value = call->value;
+    uint32_t from = 0, to = 0;
+    bool changed = false;
+
+    number_read_pair(&value, &from, &to);
+    IR_EACH_GLOBAL (ir, global) {
+        uint32_t set = decor_find(ir, global, NO_MEMBER, SpvDecorationDescriptorSet);
+
+        if (set && ir_literal(ir, set, DECOR_PARAMETERS) == from && from != to) {
+            module_set_decoration(ir, global, SpvDecorationDescriptorSet, to);
+            changed = true;
+        }
+    }
+    return changed;
+}
+
+const char *check_reconvergence(struct arena *arena, const char *value)
+{
+    (void)arena;
+    if (!grammar_enumerant(KIND_ExecutionMode, SpvExecutionModeMaximallyReconvergesKHR))
+        return "this build's SPIRV-Headers lack SPV_KHR_maximal_reconvergence";
+    return strcmp(value, "add") == 0 || strcmp(value, "remove") == 0 ? NULL
+                                                                     : "it takes add or remove";
+}
+
+bool pass_modify_reconvergence(struct ir *ir, const struct pass_call *call)
+{
+    static const char extension[] = "SPV_KHR_maximal_reconvergence";
+    u32vec *modes = &ir->sections[SECTION_MODES];
+    bool adds = strcmp(call->value, "add") == 0, changed = false;
+
+    ir_clear_tags(ir);
+    VEC_EACH (mode, modes) {
+        if (ir_literal(ir, mode, 1) != SpvExecutionModeMaximallyReconvergesKHR)
+            continue;
+        ir_set_tag(ir, ir_arg(ir, mode, 0), true);
+        if (!adds)
+            ir_remove(ir, mode);
+    }
+    ir->maximal_reconvergence = adds;
+    if (!adds) {
+        changed = module_unlist_dead(ir, SECTION_MODES);
+        return module_drop_extension(ir, extension) || changed;
+    }
+    if (!ir->structured)
+        ir_refuse(ir, "reconvergence", "only a shader can reconverge maximally");
+    VEC_EACH (entry, &ir->sections[SECTION_ENTRY_POINTS]) {
+        uint32_t function = ir_arg(ir, entry, ENTRY_FUNCTION);
+        uint32_t kind = ir_lit(ir, SpvExecutionModeMaximallyReconvergesKHR);
+
+        if (ir_tag(ir, function))
+            continue;
+        ir_set_tag(ir, function, true);
+        u32vec_push(ir->arena, modes, ir_new(ir, SpvOpExecutionMode, 0, IR_ARGS(function, kind)));
+        changed = true;
+    }
+    if (changed)
+        module_add_extension(ir, extension);
+    return changed;
+}
+
+/* Reflection and non-semantic information */
+
+static bool is_nonsemantic(const struct ir *ir, uint32_t value)
+{
+    return grammar_set_is_nonsemantic(ir_op(ir, value) == SpvOpExtInstImport
+                                          ? (enum ext_set) * ir_aux(ir, value)
+                                          : ir_ext_set(ir, value));
+}
+
+static bool drop_reflection(struct ir *ir)
+{
+    bool changed =
+        module_drop_decorations(ir, IR_ARGS(SpvDecorationUserSemantic, SpvDecorationUserTypeGOOGLE,
+                                            SpvDecorationCounterBuffer));
+
+    changed |= module_drop_extension(ir, "SPV_GOOGLE_hlsl_functionality1");
+    changed |= module_drop_extension(ir, "SPV_GOOGLE_user_type");
+    for (uint32_t value = 1; value < ir->value_count; value++)
+        if (ir_op(ir, value) != IR_DEAD &&
+            ir_grammar(ir_op(ir, value))->op_class != CLASS_Annotation)
+            IR_EACH_DECORATION (ir, decoration, value)
+                if (ir_op(ir, decoration) == SpvOpDecorateString ||
+                    ir_op(ir, decoration) == SpvOpMemberDecorateString)
+                    return changed;
+    return module_drop_extension(ir, "SPV_GOOGLE_decorate_string") || changed;
+}
+
+/* Locations and notes are not in any list. They may be of a debug set that stays. */
+static void forget_nonsemantic_debug(struct ir *ir)
+{
+    for (uint32_t i = 0; i < ir->locations.count; i++) {
+        struct ir_location *location = &ir->locations.at[i];
+
+        location->debug_line = 0;
+        if (is_nonsemantic(ir, location->scope))
+            location->scope = location->inlined_at = 0;
+    }
+    EACH_CODE (ir, inst)
+        if (is_nonsemantic(ir, debug_first_note(ir, inst)))
+            ir->notes[inst] = 0;
+    IR_EACH_FUNCTION (ir, function)
+        function->debug_definition = 0;
+    ir->debug_set = ir->debug_none = 0;
+    VEC_EACH (import, &ir->sections[SECTION_IMPORTS])
+        if (debug_is_set(*ir_aux(ir, import)) && !is_nonsemantic(ir, import))
+            ir->debug_set = import;
+    if (!ir->debug_set)
+        ir->notes = NULL;
+}
+
+bool pass_strip_nonsemantic(struct ir *ir, const struct pass_call *call)
+{
+    static const enum ir_section sections[] = {SECTION_GLOBALS, SECTION_TRAILER, SECTION_IMPORTS};
+    bool changed = drop_reflection(ir);
+
+    (void)call;
+    if (ir->notes)
+        forget_nonsemantic_debug(ir);
+    EACH_CODE (ir, inst)
+        if (is_nonsemantic(ir, inst))
+            ir_remove(ir, inst);
+    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+        VEC_EACH (value, &ir->sections[sections[i]])
+            if (is_nonsemantic(ir, value))
+                ir_remove(ir, value);
+        changed |= module_unlist_dead(ir, sections[i]);
+    }
+    changed |= module_drop_extension(ir, "SPV_KHR_relaxed_extended_instruction");
+    return module_drop_extension(ir, "SPV_KHR_non_semantic_info") || changed;
+}

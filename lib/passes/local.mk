@@ -52,11 +52,16 @@ libspvmill_a_SOURCES += \
 	%D%/sweep.c \
 	%D%/tidy.c %D%/tidy.h \
 	%D%/transform/annotations.c \
+	%D%/transform/bindings.c \
 	%D%/transform/canonical_ids.c %D%/transform/canonical_ids.h \
 	%D%/transform/capabilities.c \
+	%D%/transform/descriptor_arrays.c \
+	%D%/transform/descriptor_parts.c \
+	%D%/transform/descriptor_switch.c \
 	%D%/transform/module.c %D%/transform/module.h \
 	%D%/transform/packing.c \
 	%D%/transform/precision.c \
 	%D%/transform/repairs.c \
+	%D%/transform/samplers.c \
 	%D%/transform/volatile.c \
 	%D%/wrap_kill.c

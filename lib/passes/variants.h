@@ -22,6 +22,11 @@ enum tidy_variant {
 
 enum split_variant { SPLIT_WHENEVER_POSSIBLE = 1 << 0 };
 
+enum descriptors_variant {
+    DESCRIPTORS_ONLY_ARRAYS = 1 << 0,
+    DESCRIPTORS_ONLY_STRUCTS = 1 << 1, /* and the arrays around them */
+};
+
 enum specialize_variant { SPECIALIZE_DEFAULTS_ONLY = 1 << 0 };
 
 enum unroll_variant {

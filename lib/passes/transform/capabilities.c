@@ -52,6 +52,7 @@ struct trimmer {
     struct ir *ir;
     struct index ix;
     bool *holds_16_bits; /* by the instruction of a type */
+    bool has_subgroup_scope;
     uint64_t needed[BITS_WORDS(CAPABILITY_LIMIT)];
     uint64_t may_go[BITS_WORDS(CAPABILITY_LIMIT)];
     uint64_t extension_needed[BITS_WORDS(EXTENSION_COUNT)];
@@ -101,7 +102,7 @@ static void note_operand(struct trimmer *t, uint32_t kind, uint32_t word)
 
         need_if(t, scope == SpvScopeDevice || scope == UINT32_MAX,
                 SpvCapabilityVulkanMemoryModelDeviceScope);
-        need_if(t, scope == SpvScopeSubgroup || scope == UINT32_MAX, SpvCapabilityGroupNonUniform);
+        t->has_subgroup_scope |= scope == SpvScopeSubgroup || scope == UINT32_MAX;
         need_enumerant(t, KIND_Scope, scope);
     } else if (grammar_kinds[kind].category == CATEGORY_BitEnum) {
         for (uint32_t mask = word; mask; mask &= mask - 1)
@@ -278,6 +279,8 @@ static void trim_capabilities(struct trimmer *t)
         else
             ir_note_capability(ir, capability);
     }
+    /* Any capability that implies this one will do for the scope. */
+    need_if(t, t->has_subgroup_scope, SpvCapabilityGroupNonUniform);
     VEC_EACH (record, &unneeded)
         if (!supplies_need(t, ir_literal(ir, record, 0)))
             ir_remove(ir, record);

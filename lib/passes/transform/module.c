@@ -1,6 +1,14 @@
 /* module.c: the edits to a module's declarations that transforming passes share. */
 #include "passes/transform/module.h"
 
+#include "ir/cfg.h"
+
+void module_order_blocks(struct ir *ir)
+{
+    IR_EACH_FUNCTION (ir, function)
+        cfg_build(ir, function);
+}
+
 static void add_record(struct ir *ir, enum ir_section section, uint32_t op, uint32_t operand)
 {
     u32vec_push(ir->arena, &ir->sections[section], ir_new(ir, op, 0, IR_ARGS(operand)));

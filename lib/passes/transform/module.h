@@ -12,6 +12,9 @@
         IR_EACH_BLOCK (inst##_label, inst##_function) \
             IR_EACH_INST (ir, inst, inst##_label)
 
+/* Has EACH_CODE meet every value before its users, phis aside, and no dead block. */
+void module_order_blocks(struct ir *ir);
+
 /* These return whether they changed anything. */
 bool module_add_capability(struct ir *ir, uint32_t capability);
 bool module_add_extension(struct ir *ir, const char *name);

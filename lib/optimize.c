@@ -23,7 +23,6 @@ struct job {
      * sets of relaxations differ. */
     struct val_options input_rules;
     uint32_t result_relaxations;
-    const struct env *strictest;
     bool is_midway; /* between passes, when legalising may be still to come */
     struct ledger ledger;
     uint32_t passes_run; /* optimising ones, for the result */
@@ -129,6 +128,21 @@ static bool check_rules(struct job *job, struct ir *ir, const struct index *ix,
     return false;
 }
 
+/* A shader that is valid for Vulkan stays so, even if the user named no environment. */
+static const struct env *strictest_environment(const struct job *job, uint32_t version)
+{
+    const struct index *ix = &job->ix;
+    const struct env *vulkan = env_oldest_vulkan(version);
+    uint32_t inst = 1;
+
+    while (inst < ix->first_code && ix->insts[inst].opcode != SpvOpMemoryModel)
+        inst++;
+    return vulkan && job->input_rules.env->api == API_UNIVERSAL && inst < ix->first_code &&
+                   index_word(ix, inst, 2) != SpvMemoryModelOpenCL
+               ? vulkan
+               : job->input_rules.env;
+}
+
 /* Gives up if the result breaks a rule that the input kept. Returns its instructions. */
 static size_t check_result(struct job *job, struct ir *ir, spvmill_module result)
 {
@@ -137,7 +151,8 @@ static size_t check_result(struct job *job, struct ir *ir, spvmill_module result
     struct index ix;
 
     index_build(&ix, scratch, result.words, result.word_count);
-    if (!check_rules(job, ir, &ix, job->strictest) && job->strictest != job->input_rules.env)
+    const struct env *strictest = strictest_environment(job, ix.version);
+    if (!check_rules(job, ir, &ix, strictest) && strictest != job->input_rules.env)
         check_rules(job, ir, &ix, job->input_rules.env);
     size_t instructions = count_instructions(&ix);
     arena_release(scratch, mark);
@@ -322,21 +337,6 @@ static spvmill_status validate(spvmill_context *ctx, void *arguments)
     return job->verdict.status;
 }
 
-/* A shader that is valid for Vulkan stays so, even if the user named no environment. */
-static const struct env *strictest_environment(const struct job *job)
-{
-    const struct index *ix = &job->ix;
-    const struct env *vulkan = env_oldest_vulkan(ix->version);
-    uint32_t inst = 1;
-
-    while (inst < ix->first_code && ix->insts[inst].opcode != SpvOpMemoryModel)
-        inst++;
-    return vulkan && job->input_rules.env->api == API_UNIVERSAL && inst < ix->first_code &&
-                   index_word(ix, inst, 2) != SpvMemoryModelOpenCL
-               ? vulkan
-               : job->input_rules.env;
-}
-
 static void choose_relaxations(struct job *job)
 {
     const uint32_t illegal = RELAX_BEFORE_LEGALIZATION | RELAX_LOGICAL_POINTER;
@@ -366,7 +366,6 @@ static spvmill_status optimize(spvmill_context *ctx, struct job *job)
             return validate(ctx, job);
     }
     job->ledger.instructions = (int64_t)count_instructions(&job->ix);
-    job->strictest = strictest_environment(job);
     return transform(job);
 }
 

@@ -51,6 +51,7 @@ libspvmill_a_SOURCES += \
 	%D%/strip.c \
 	%D%/sweep.c \
 	%D%/tidy.c %D%/tidy.h \
+	%D%/transform/amd.c \
 	%D%/transform/annotations.c \
 	%D%/transform/bindings.c \
 	%D%/transform/canonical_ids.c %D%/transform/canonical_ids.h \
@@ -58,10 +59,13 @@ libspvmill_a_SOURCES += \
 	%D%/transform/descriptor_arrays.c \
 	%D%/transform/descriptor_parts.c \
 	%D%/transform/descriptor_switch.c \
+	%D%/transform/inputs.c \
+	%D%/transform/memory_model.c \
 	%D%/transform/module.c %D%/transform/module.h \
 	%D%/transform/packing.c \
 	%D%/transform/precision.c \
 	%D%/transform/repairs.c \
+	%D%/transform/robust.c \
 	%D%/transform/samplers.c \
 	%D%/transform/volatile.c \
 	%D%/wrap_kill.c

@@ -1,0 +1,144 @@
+/* robust.c: clamps every index of every access chain to the bounds of what it indexes.
+ *
+ * Indexes are signed. One into a runtime array that is empty becomes 0.
+ *
+ * Refuses: pointers and arrays whose bounds the shader cannot know.
+ * Cost:    O(operands of the access chains).
+ */
+#include "passes/passes.h"
+#include "passes/transform/module.h"
+
+#define RULE "robust-access"
+
+static uint64_t largest_index(const struct ir *ir, uint32_t type)
+{
+    return (UINT64_C(1) << (type_width(ir, type) - 1)) - 1;
+}
+
+static uint32_t clamp_to(struct ir *ir, uint32_t chain, uint32_t index, uint32_t last)
+{
+    uint32_t type = ir_type(ir, index);
+
+    return ir_build(ir, chain, IR_GLSL(SClamp), type,
+                    IR_ARGS(index, constant_zero(ir, type), last));
+}
+
+static uint32_t clamp_to_number(struct ir *ir, uint32_t chain, uint32_t index, uint64_t length)
+{
+    uint32_t type = ir_type(ir, index);
+    uint64_t largest = largest_index(ir, type), last = length - 1 < largest ? length - 1 : largest;
+
+    if (!constant_is_scalar(ir, index))
+        return clamp_to(ir, chain, index, constant_scalar(ir, type, last));
+    uint64_t bits = constant_bits(ir, index);
+    return bits <= last ? index : constant_scalar(ir, type, bits > largest ? 0 : last);
+}
+
+static uint32_t clamp_to_value(struct ir *ir, uint32_t chain, uint32_t index, uint32_t length)
+{
+    uint32_t index_width = type_width(ir, ir_type(ir, index));
+    uint32_t length_width = type_width(ir, ir_type(ir, length));
+    uint32_t type = type_int(ir, max_u32(index_width, length_width), false);
+
+    if (constant_is_zero(ir, index))
+        return index;
+    if (ir_type(ir, index) != type)
+        index = ir_build(ir, chain, index_width < length_width ? SpvOpSConvert : SpvOpBitcast, type,
+                         IR_ARGS(index));
+    if (ir_type(ir, length) != type)
+        length = ir_build(ir, chain, length_width < index_width ? SpvOpUConvert : SpvOpBitcast,
+                          type, IR_ARGS(length));
+    uint32_t one = constant_scalar(ir, type, 1),
+             largest = constant_scalar(ir, type, largest_index(ir, type));
+    length = ir_build(ir, chain, IR_GLSL(UClamp), type, IR_ARGS(length, one, largest));
+    return clamp_to(ir, chain, index, ir_build(ir, chain, SpvOpISub, type, IR_ARGS(length, one)));
+}
+
+/* The length of the runtime array that operand n of a chain indexes. */
+static uint32_t runtime_length(struct ir *ir, uint32_t chain, uint32_t n)
+{
+    uint32_t holder = chain;
+
+    /* The member's index is the operand before, here or in the chain that leads here. */
+    for (; n == 1; n = ir_count(ir, holder)) {
+        ir_spend(ir, 1);
+        holder = ir_arg(ir, holder, 0);
+        if (!ir_is_chain(ir, holder) && ir_op(ir, holder) != SpvOpCopyObject)
+            ir_refuse(ir, RULE, "%s is an array whose length the shader cannot know",
+                      names_describe(ir, holder));
+    }
+    uint32_t block = ir_arg(ir, holder, 0), type = pointee_of(ir, block);
+    for (uint32_t i = 1; i < n - 1; i++)
+        type = type_element(ir, type, constant_index(ir, ir_arg(ir, holder, i)));
+    if (n > 2) {
+        type = type_pointer(ir, type_storage(ir, ir_type(ir, block)), type);
+        block = ir_build(ir, chain, SpvOpAccessChain, type, n - 1, ir_args(ir, holder));
+        decor_pass_non_uniform(ir, chain, block);
+    }
+    uint32_t member = ir_lit(ir, constant_index(ir, ir_arg(ir, holder, n - 1)));
+    return ir_build(ir, chain, SpvOpArrayLength, type_int(ir, 32, false), IR_ARGS(block, member));
+}
+
+static uint32_t clamped_index(struct ir *ir, uint32_t chain, uint32_t n, uint32_t type)
+{
+    uint32_t index = ir_arg(ir, chain, n);
+
+    switch (ir_op(ir, type)) {
+    case SpvOpTypeStruct:
+        return index;
+    case SpvOpTypeVector:
+    case SpvOpTypeMatrix:
+        return clamp_to_number(ir, chain, index, type_length(ir, type));
+    case SpvOpTypeArray:
+        return constant_is_scalar(ir, ir_arg(ir, type, 1))
+                   ? clamp_to_number(ir, chain, index, constant_bits(ir, ir_arg(ir, type, 1)))
+                   : clamp_to_value(ir, chain, index, ir_arg(ir, type, 1));
+    case SpvOpTypeRuntimeArray:
+        return constant_is_zero(ir, index)
+                   ? index
+                   : clamp_to_value(ir, chain, index, runtime_length(ir, chain, n));
+    default:
+        ir_refuse(ir, RULE, "an index into %s cannot be clamped",
+                  ir_grammar(ir_op(ir, type))->name);
+    }
+}
+
+static bool clamp_chain(struct ir *ir, uint32_t chain)
+{
+    uint32_t type = pointee_of(ir, ir_arg(ir, chain, 0));
+    bool changed = false;
+
+    for (uint32_t n = 1; n < ir_count(ir, chain); n++) {
+        uint32_t index = ir_arg(ir, chain, n), clamped = clamped_index(ir, chain, n, type);
+
+        decor_pass_non_uniform(ir, index, clamped);
+        ir_set_arg(ir, chain, n, clamped);
+        changed |= clamped != index;
+        type = type_element(ir, type, constant_index(ir, index));
+    }
+    return changed;
+}
+
+bool pass_clamp_indexes(struct ir *ir, const struct pass_call *call)
+{
+    bool changed = false;
+
+    (void)call;
+    if (!ir->structured || !ir->logical)
+        ir_refuse(ir, RULE, "only a shader with logical addresses can be made robust");
+    module_order_blocks(ir);
+    EACH_CODE (ir, inst) {
+        uint32_t type = ir_type(ir, inst);
+
+        if (!type_is_pointer(ir, type))
+            continue;
+        if (type_storage(ir, type) == SpvStorageClassPhysicalStorageBuffer ||
+            !type_pointee(ir, type) || ir_op(ir, inst) == SpvOpPtrAccessChain ||
+            ir_op(ir, inst) == SpvOpRawAccessChainNV)
+            ir_refuse(ir, RULE, "%s gives a pointer whose bounds are not known",
+                      ir_grammar(ir_op(ir, inst))->name);
+        if (ir_is_chain(ir, inst))
+            changed |= clamp_chain(ir, inst);
+    }
+    return changed;
+}

@@ -15,9 +15,10 @@ struct loader {
     const struct index *ix;
     struct ir_function *function; /* that is open */
     uint32_t label;
-    struct ir_location place; /* that holds now */
-    uint32_t location;        /* its number */
-    u32vec notes;             /* waiting for an instruction to hang on */
+    struct ir_location place;           /* that holds now */
+    uint32_t location;                  /* its number */
+    u32vec notes;                       /* waiting for an instruction to hang on */
+    uint32_t most_members, least_width; /* of any struct, and of any integer */
 };
 
 static uint32_t read_literal(struct ir *ir, const uint32_t *words, const uint8_t *kinds,
@@ -322,6 +323,10 @@ static void read_declaration(struct loader *l, uint32_t inst)
         return;
     read_operands(l, inst);
     ir_at(ir, inst)->location = l->location;
+    if (ir_op(ir, inst) == SpvOpTypeStruct)
+        l->most_members = max_u32(l->most_members, ir_count(ir, inst));
+    if (ir_op(ir, inst) == SpvOpTypeInt)
+        l->least_width = min_u32(l->least_width, ir_literal(ir, inst, 0));
     if (section == SECTION_CAPABILITIES)
         ir_note_capability(ir, ir_literal(ir, inst, 0));
     if (section == SECTION_MODES &&
@@ -467,12 +472,30 @@ static void read_instructions(struct loader *l)
     }
 }
 
+/* The passes take an index as signed, so a member's number must not fill a narrow one. */
+static void widen_member_indexes(struct ir *ir, uint32_t inst)
+{
+    uint32_t op = ir_op(ir, inst);
+    bool has_element = op == SpvOpPtrAccessChain || op == SpvOpInBoundsPtrAccessChain;
+
+    if (!has_element && !ir_is_chain(ir, inst))
+        return;
+    uint32_t type = type_pointee(ir, ir_type(ir, ir_arg(ir, inst, 0)));
+    for (uint32_t i = 1 + has_element; i < ir_count(ir, inst); i++) {
+        uint32_t index = ir_arg(ir, inst, i);
+
+        if (ir_op(ir, type) == SpvOpTypeStruct && constant_index(ir, index) == NOT_AN_INDEX)
+            ir_set_arg(ir, inst, i, constant_uint(ir, (uint32_t)constant_bits(ir, index)));
+        type = type_element(ir, type, constant_index(ir, ir_arg(ir, inst, i)));
+    }
+}
+
 /* Far more than any module needs: it only ends a runaway. */
 enum { BUDGET_PER_WORD = 2000, LEAST_BUDGET = 20 * 1000 * 1000 };
 
 void ir_load(struct ir *ir, struct arena *arena, struct arena *scratch, const struct index *source)
 {
-    struct loader l = {.ir = ir, .ix = source};
+    struct loader l = {.ir = ir, .ix = source, .least_width = 32};
     uint32_t count = source->inst_count;
 
     *ir = (struct ir){
@@ -497,5 +520,8 @@ void ir_load(struct ir *ir, struct arena *arena, struct arena *scratch, const st
 
     read_annotations(&l);
     read_instructions(&l);
+    if (l.most_members > UINT64_C(1) << l.least_width >> 1)
+        for (uint32_t inst = source->first_code; inst < count; inst++)
+            widen_member_indexes(ir, inst);
     ir->structured = ir_has_capability(ir, SpvCapabilityShader);
 }

@@ -254,6 +254,23 @@ static void cost_does_not_follow_the_call_tree(void **state)
     assert_int_equal(optimize(f, "--inline-entry-points-exhaustive"), SPVMILL_FAILED);
 }
 
+static void a_narrow_index_can_name_a_late_member(void **state)
+{
+    struct fixture *f = *state;
+    struct text text = {.arena = &f->arena};
+
+    text_add(&text, "OpCapability Int8 " PREAMBLE "%byte = OpTypeInt 8 0\n"
+                    "%last = OpConstant %byte 199 %wide = OpTypeStruct");
+    for (uint32_t n = 0; n < 200; n++)
+        text_add(&text, " %int");
+    text_add(&text, " %to_wide = OpTypePointer Function %wide\n"
+                    "%f = OpFunction %int None %t %x = OpFunctionParameter %int %l = OpLabel\n"
+                    "%v = OpVariable %to_wide Function %p = OpAccessChain %local %v %last\n"
+                    "OpStore %p %x %r = OpLoad %int %p OpReturnValue %r OpFunctionEnd\n");
+    f->input = must_assemble(&f->arena, "", text_string(&text));
+    assert_int_equal(count_of(result_of(f, "-O"), SpvOpVariable), 0);
+}
+
 static const char *key_of(struct fixture *f, const char *flags)
 {
     spvmill_options *options = must_parse_options(flags);
@@ -321,6 +338,7 @@ int main(void)
         TEST(the_size_recipe_never_grows_a_module),
         TEST(inlining_stops_at_the_nesting_limit),
         TEST(cost_does_not_follow_the_call_tree),
+        TEST(a_narrow_index_can_name_a_late_member),
         TEST(keys_differ_where_results_may),
         TEST(a_bad_flag_changes_nothing),
     };

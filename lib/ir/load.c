@@ -97,9 +97,25 @@ static bool is_misplaced(const struct loader *l, uint32_t decoration, uint32_t t
     case SpvDecorationCentroid:
     case SpvDecorationSample:
     case SpvDecorationPatch:
+    case SpvDecorationStream:
+    case SpvDecorationXfbBuffer:
+    case SpvDecorationXfbStride:
+    case SpvDecorationPerPrimitiveEXT:
         return !is_variable && opcode != SpvOpRawAccessChainNV && opcode != SpvOpBufferPointerEXT &&
                !(opcode == SpvOpFunctionParameter &&
                  (type == SpvOpTypePointer || type == SpvOpTypeUntypedPointerKHR));
+    case SpvDecorationRowMajor:
+    case SpvDecorationColMajor:
+    case SpvDecorationMatrixStride:
+        return true;
+    case SpvDecorationGLSLShared:
+    case SpvDecorationGLSLPacked:
+    case SpvDecorationCPacked:
+        return opcode != SpvOpTypeStruct;
+    case SpvDecorationArrayStride:
+        return !(grammar_op(opcode)->traits & OP_TYPE);
+    case SpvDecorationBuiltIn:
+        return !is_variable && !(grammar_op(opcode)->traits & OP_CONSTANT);
     case SpvDecorationSpecId:
         return !(grammar_op(opcode)->traits & OP_SPECIALIZED);
     case SpvDecorationConstant:

@@ -246,8 +246,6 @@ static const char *plan_full(struct loop_job *job, struct loop_plan *plan)
         return "it is marked DontUnroll";
     if (!loop->merge)
         return "it has no exit";
-    if (!ir->legalizing && !frees_inner_loops(job, loop))
-        return "it holds a loop that would stay";
     bool has_test = trip_count_of(ir, loop, &trips);
     if (!has_test || trips.count == UNKNOWN_ROUNDS) {
         if (has_test && trips.is_only_exit &&
@@ -257,6 +255,9 @@ static const char *plan_full(struct loop_job *job, struct loop_plan *plan)
     } else if (trips.count > most_rounds) {
         return "it has too many rounds for the budget";
     }
+    /* With one round there is no copy to make. */
+    if (!ir->legalizing && !(has_test && trips.count <= 1) && !frees_inner_loops(job, loop))
+        return "it holds a loop that would stay";
     if (!rehearse(&r, most_rounds, is_asked ? UINT64_MAX : size))
         return "its trip count is not a small constant";
 

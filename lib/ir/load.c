@@ -74,6 +74,12 @@ static void read_decoration(struct loader *l, uint32_t inst)
     read_record(l, inst, on_member ? 2 : 1);
     if (!on_member)
         ir_set_arg(ir, inst, DECOR_MEMBER, ir_lit(ir, NO_MEMBER));
+    /* Validators let a value of the code stand where a constant belongs. It would not be kept
+     * alive. */
+    for (uint32_t i = DECOR_PARAMETERS; i < ir_count(ir, inst); i++)
+        if (ir_value_or_none(ir_arg(ir, inst, i)) > l->ix->first_code &&
+            l->ix->insts[ir_arg(ir, inst, i)].opcode != SpvOpFunction && target > l->ix->first_code)
+            return;
     decor_push(ir, target, inst);
 }
 

@@ -214,6 +214,23 @@ static bool drop_needless_merge(struct tidier *t, uint32_t header)
     return true;
 }
 
+/* Whether the ways from a header meet again inside its construct. */
+static bool arms_meet(const struct tidier *t, uint32_t header)
+{
+    const struct ir *ir = t->ir;
+    struct dom_node top = ir_block(ir, header)->dom;
+
+    for (uint32_t place = top.first + 1; place < top.first + top.size;) {
+        const struct ir_block *child = ir_block(ir, t->function->preorder.at[place]);
+
+        if (cfg_forward_pred_count(ir, t->function->preorder.at[place]) > 1 &&
+            ir_resolve(ir, child->parent) == header)
+            return true;
+        place += child->dom.size;
+    }
+    return false;
+}
+
 /* Where both arms leave for good, one of them can be the merge block, in place of a dead one. */
 static bool adopt_merge(struct tidier *t, uint32_t header)
 {
@@ -246,7 +263,8 @@ static bool tidy_conditional(struct tidier *t, uint32_t label)
         return true;
     if (ir_block(ir, label)->construct != CONSTRUCT_IF || !ir->structured)
         return false;
-    return drop_needless_merge(t, label) || (!cfg_merge(ir, label) && adopt_merge(t, label));
+    return drop_needless_merge(t, label) ||
+           (!cfg_merge(ir, label) && !arms_meet(t, label) && adopt_merge(t, label));
 }
 
 /* After a join the block's end has been tidied already, unless it is a jump. */

@@ -274,8 +274,11 @@ bool pass_global_variables(struct ir *ir, const struct pass_call *call)
             changed |= remove_stores(&scan, uses);
             continue;
         }
+        /* Drivers may clear shared memory, and shaders come to rely on that. */
         if (ir_literal(ir, uses->variable, 0) == SpvStorageClassPrivate)
             changed |= make_table(&scan, uses);
+        else if (ir_count(ir, uses->variable) == 1)
+            continue;
         if (!uses->store_count)
             changed |= read_table(&scan, uses);
     }

@@ -30,6 +30,10 @@ static bool continues_plainly(const struct ir *ir, uint32_t header)
     const struct ir_block *block = ir_block(ir, target);
     if (cfg_forward_pred_count(ir, target) != 1)
         return false;
+    /* A branch that had no selection because it could continue would now need one. */
+    IR_EACH_SUCCESSOR (ir, successor, block->preds[0])
+        if (successor != target && successor != cfg_merge(ir, header))
+            return false;
     const struct ir_block *pred = ir_block(ir, block->preds[0]);
     return block->preds[0] == header || (pred->parent == header && !pred->construct);
 }

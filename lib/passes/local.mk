@@ -67,5 +67,6 @@ libspvmill_a_SOURCES += \
 	%D%/transform/repairs.c \
 	%D%/transform/robust.c \
 	%D%/transform/samplers.c \
+	%D%/transform/untyped.c \
 	%D%/transform/volatile.c \
 	%D%/wrap_kill.c

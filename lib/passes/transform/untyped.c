@@ -1,0 +1,153 @@
+/* untyped.c: makes the pointers into memory with an explicit layout untyped.
+ *
+ * Refuses: an instruction whose meaning depends on what such a pointer points to, and that has no
+ *          untyped form.
+ * Cost:    one walk of the code, and one of the records.
+ */
+#include "ir/debug.h"
+#include "passes/passes.h"
+#include "passes/transform/module.h"
+
+#define RULE "untyped-pointers"
+
+static bool is_converted(const struct ir *ir, uint32_t type)
+{
+    if (ir_op(ir, type) != SpvOpTypePointer)
+        return false;
+    switch (type_storage(ir, type)) {
+    case SpvStorageClassUniform:
+    case SpvStorageClassStorageBuffer:
+    case SpvStorageClassPushConstant:
+    case SpvStorageClassPhysicalStorageBuffer:
+        return true;
+    case SpvStorageClassWorkgroup:
+        return ir_has_capability(ir, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR);
+    default:
+        return false;
+    }
+}
+
+/* The form that takes the type of what its first operand points to; or 0. */
+static uint32_t untyped_form(uint32_t op)
+{
+    switch (op) {
+    case SpvOpAccessChain:
+        return SpvOpUntypedAccessChainKHR;
+    case SpvOpInBoundsAccessChain:
+        return SpvOpUntypedInBoundsAccessChainKHR;
+    case SpvOpPtrAccessChain:
+        return SpvOpUntypedPtrAccessChainKHR;
+    case SpvOpInBoundsPtrAccessChain:
+        return SpvOpUntypedInBoundsPtrAccessChainKHR;
+    case SpvOpArrayLength:
+        return SpvOpUntypedArrayLengthKHR;
+    default:
+        return 0;
+    }
+}
+
+static bool ignores_pointee(const struct ir *ir, uint32_t inst)
+{
+    switch (ir_op(ir, inst)) {
+    case SpvOpLoad:
+    case SpvOpStore:
+    case SpvOpPhi:
+    case SpvOpSelect:
+    case SpvOpFunctionCall:
+    case SpvOpReturnValue:
+    case SpvOpBitcast:
+    case SpvOpConvertPtrToU:
+    case SpvOpPtrEqual:
+    case SpvOpPtrNotEqual:
+    case SpvOpVariable:
+        return true;
+    case SpvOpCopyMemory:
+        return !is_converted(ir, ir_type(ir, ir_arg(ir, inst, 0))) ||
+               !is_converted(ir, ir_type(ir, ir_arg(ir, inst, 1)));
+    default:
+        return ir_grammar(ir_op(ir, inst))->op_class == CLASS_Atomic ||
+               ir_grammar(ir_op(ir, inst))->op_class == CLASS_Composite ||
+               grammar_set_is_nonsemantic(ir_ext_set(ir, inst));
+    }
+}
+
+static bool uses_converted(const struct ir *ir, uint32_t inst)
+{
+    for (uint32_t i = 0; i < ir_count(ir, inst); i++) {
+        uint32_t operand = ir_value_or_none(ir_arg(ir, inst, i));
+
+        if (is_converted(ir, ir_type(ir, operand)))
+            return true;
+    }
+    return false;
+}
+
+static void insert_type(struct ir *ir, uint32_t inst, uint32_t op, uint32_t n, uint32_t type)
+{
+    u32vec args = {0};
+
+    u32vec_append(ir->scratch, &args, ir_args(ir, inst), n);
+    u32vec_push(ir->scratch, &args, type);
+    u32vec_append(ir->scratch, &args, ir_args(ir, inst) + n, ir_count(ir, inst) - n);
+    ir_rewrite(ir, inst, op, args.count, args.at);
+}
+
+static void convert_instruction(struct ir *ir, uint32_t inst)
+{
+    uint32_t op = ir_op(ir, inst), pointer = ir_arg(ir, inst, 0);
+
+    if (untyped_form(op)) {
+        /* Its strides and order are decorations of a struct, which the new chain would not name. */
+        if (ir_op(ir, type_without_arrays(ir, pointee_of(ir, pointer))) == SpvOpTypeMatrix)
+            ir_refuse(ir, RULE, "an access chain starts at a matrix; combine access chains first");
+        insert_type(ir, inst, untyped_form(op), 0, pointee_of(ir, pointer));
+    } else if (op == SpvOpCopyMemory && ir_count(ir, inst) == 2) {
+        uint32_t load =
+            ir_build(ir, inst, SpvOpLoad, pointee_of(ir, pointer), IR_ARGS(ir_arg(ir, inst, 1)));
+
+        ir_rewrite(ir, inst, SpvOpStore, IR_ARGS(pointer, load));
+    } else {
+        ir_refuse(ir, RULE, "%s needs to know what its pointer points to", ir_grammar(op)->name);
+    }
+}
+
+/* A debug set cannot name an untyped variable. */
+static void forget_untyped(struct ir *ir, uint32_t inst)
+{
+    for (uint32_t i = EXT_OPERANDS; i < ir_count(ir, inst); i++)
+        if (ir_op(ir, ir_value_or_none(ir_arg(ir, inst, i))) == SpvOpUntypedVariableKHR)
+            ir_set_arg(ir, inst, i, debug_none(ir));
+}
+
+bool pass_convert_to_untyped(struct ir *ir, const struct pass_call *call)
+{
+    u32vec types = {0};
+
+    (void)call;
+    if (!grammar_op(SpvOpTypeUntypedPointerKHR)->name)
+        ir_refuse(ir, RULE, "this build's SPIRV-Headers lack SPV_KHR_untyped_pointers");
+    for (uint32_t value = 1; value < ir->value_count; value++)
+        if (is_converted(ir, value))
+            u32vec_push(ir->scratch, &types, value);
+    if (!types.count)
+        return false;
+    module_order_blocks(ir);
+    EACH_CODE (ir, inst)
+        if (uses_converted(ir, inst) && !ignores_pointee(ir, inst))
+            convert_instruction(ir, inst);
+    IR_EACH_GLOBAL (ir, global)
+        if (ir_op(ir, global) == SpvOpVariable && is_converted(ir, ir_type(ir, global)))
+            insert_type(ir, global, SpvOpUntypedVariableKHR, 1, pointee_of(ir, global));
+    IR_EACH_GLOBAL (ir, global)
+        if (debug_is_instruction(ir, global))
+            forget_untyped(ir, global);
+    VEC_EACH (type, &types) {
+        ir_rewrite(ir, type, SpvOpTypeUntypedPointerKHR, IR_ARGS(ir_arg(ir, type, 0)));
+        /* It can no longer be part of a cycle, so it is not declared forward. */
+        *ir_aux(ir, type) = false;
+    }
+    ir_intern_again(ir);
+    module_add_capability(ir, SpvCapabilityUntypedPointersKHR);
+    module_add_extension(ir, "SPV_KHR_untyped_pointers");
+    return true;
+}

@@ -36,6 +36,12 @@ struct cursor {
     uint32_t misses;
 };
 
+enum vigor {
+    FRESH,
+    RESTING,
+    ROUSED, /* from its rest: what it finds is mostly needed, so it starts with chunks of one */
+};
+
 struct offered {
     uint64_t hash;
     struct cursor after;
@@ -61,8 +67,8 @@ struct engine {
     struct offered *offered;
 
     uint32_t patience;
-    bool *resting;  /* by pass */
-    bool cut_short; /* a pass of this round ran out of patience */
+    enum vigor *vigor; /* by pass */
+    bool cut_short;    /* a pass of this round ran out of patience */
     bool stopped;
     spvmill_status status;
 };
@@ -262,8 +268,11 @@ static bool take_turn(struct engine *e, const struct reduction_pass *pass)
     struct arena_mark after_subject = arena_mark(scratch);
     opportunity_list found = reduction_find(pass, &e->subject);
     struct cursor cursor = first_cursor(pass, found.count);
+    enum vigor *vigor = &e->vigor[pass - reduction_passes];
     bool gained = false;
 
+    if (*vigor == ROUSED && !(pass->traits & REDUCTION_COARSE))
+        cursor.chunk_size = 1;
     for (;;) {
         struct arena_mark after_found = arena_mark(scratch);
         size_t count = gather(e, pass, &found, &cursor);
@@ -289,7 +298,8 @@ static bool take_turn(struct engine *e, const struct reduction_pass *pass)
         cursor.misses = 0;
     }
     e->cut_short |= cursor.misses >= e->patience;
-    e->resting[pass - reduction_passes] = cursor.misses > 0 && cursor.misses < e->patience;
+    if (cursor.misses > 0 && cursor.misses < e->patience)
+        *vigor = RESTING;
     arena_release(scratch, after_subject);
     return gained;
 }
@@ -307,19 +317,20 @@ static bool run_round(struct engine *e, bool is_first)
             break;
         if (pass->traits & REDUCTION_LAST || !suits(&e->subject, pass))
             continue;
-        if (e->resting[n])
+        if (e->vigor[n] == RESTING)
             rested = true;
         else
             gained |= take_turn(e, pass);
     }
-    if (!gained)
-        memset(e->resting, false, reduction_pass_count * sizeof *e->resting);
+    for (size_t n = 0; n < reduction_pass_count && !gained; n++)
+        if (e->vigor[n] == RESTING)
+            e->vigor[n] = ROUSED;
     return !e->stopped && (gained || rested || e->cut_short);
 }
 
 static void run_passes(struct engine *e)
 {
-    e->resting = ARENA_ZERO(&e->ctx->arena, bool, reduction_pass_count);
+    e->vigor = ARENA_ZERO(&e->ctx->arena, enum vigor, reduction_pass_count);
     for (e->patience = FIRST_PATIENCE; run_round(e, e->patience == FIRST_PATIENCE);)
         e->patience = min_u32(e->patience, MAX_PATIENCE / 2) * 2;
     for (size_t n = 0; n < reduction_pass_count && !e->stopped; n++)

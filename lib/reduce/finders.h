@@ -88,7 +88,7 @@ extern const struct finder find_undef_operands, find_constant_operands, find_dom
     find_pointer_operands, find_bypasses, find_optional_operands, find_listed_operands;
 
 /* types.c */
-extern const struct finder find_members, find_wrapper_types;
+extern const struct finder find_members, find_simpler_types;
 
 /* words.c */
 extern const struct finder find_stray_words, find_any_instructions, find_strings, find_numbering,

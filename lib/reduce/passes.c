@@ -42,7 +42,7 @@ const struct reduction_pass reduction_passes[] = {
     {"operand-to-constant",   &find_constant_operands,   LEVEL_DECODED, SWEEP_ORPHANS, 0},
     {"operand-to-dominator",  &find_dominating_operands, LEVEL_DECODED, SWEEP_ORPHANS, 0},
     {"pointer-to-variable",   &find_pointer_operands,    LEVEL_DECODED, SWEEP_ORPHANS, 0},
-    {"unwrap-types",          &find_wrapper_types,       LEVEL_DECODED, SWEEP_ORPHANS, GLOBAL | BOLD},
+    {"simpler-types",         &find_simpler_types,       LEVEL_DECODED, SWEEP_ORPHANS, GLOBAL | BOLD},
     {"strings",               &find_strings,             LEVEL_FRAMED,  SWEEP_NEW,     GLOBAL | RAW},
     {"any-instructions",      &find_any_instructions,    LEVEL_FRAMED,  SWEEP_NEW,     RAW},
     {"renumber",              &find_numbering,           LEVEL_DECODED, SWEEP_NEW,     GLOBAL | RAW | LAST | SAFE},

@@ -1,4 +1,4 @@
-/* types.c: the finders that remove members of structs, and unwrap composite types. */
+/* types.c: the finders that remove members of structs, and put simpler types for others. */
 #include "reduce/finders.h"
 
 enum { FIRST_MEMBER = 2 };
@@ -163,7 +163,8 @@ static void remove_members(struct draft *d)
 const struct finder find_members = {
     .find = list_unused_members, .apply = mark_member, .finish = remove_members};
 
-/* A composite type gives way to the type of its first part. */
+/* A composite type gives way to the type of its first part, and another to the module's first
+ * number type. */
 
 static bool is_wrapper_type(const struct subject *s, uint32_t inst)
 {
@@ -173,9 +174,31 @@ static bool is_wrapper_type(const struct subject *s, uint32_t inst)
            opcode == SpvOpTypeRuntimeArray || member_count(s, inst) == 1;
 }
 
-static void unwrap(struct draft *d, struct opportunity o)
+static bool is_number_type(uint32_t opcode)
 {
-    draft_substitute(d, o.inst, draft_word(d, o.inst, 2));
+    return opcode == SpvOpTypeInt || opcode == SpvOpTypeFloat;
 }
 
-const struct finder find_wrapper_types = {.wants = is_wrapper_type, .apply = unwrap};
+static void list_simpler_types(const struct subject *s, opportunity_list *found)
+{
+    uint32_t first_number = 0;
+
+    EACH_INST (inst, s) {
+        uint32_t opcode = subject_opcode(s, inst);
+
+        if (is_wrapper_type(s, inst))
+            offer(s, found, inst, 0, index_word(&s->ix, inst, 2));
+        else if (first_number && (is_number_type(opcode) || opcode == SpvOpTypeStruct ||
+                                  opcode == SpvOpTypeImage || opcode == SpvOpTypeSampledImage))
+            offer(s, found, inst, 0, first_number);
+        else if (is_number_type(opcode))
+            first_number = s->ix.insts[inst].id;
+    }
+}
+
+static void replace_type(struct draft *d, struct opportunity o)
+{
+    draft_substitute(d, o.inst, o.id);
+}
+
+const struct finder find_simpler_types = {.find = list_simpler_types, .apply = replace_type};

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # queue.sh: from a failed run to a reproducer, with workers that share the queue or die.
-# shellcheck source=tests/program/common.bash
+# shellcheck source=common.bash
 . "$(dirname "$0")/common.bash"
 
 # reproduce PROGRAM NOTE: runs the command in an exported note, which must fail.

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # reduce.sh: "spvmill reduce" under each test of interest, its limits, and its wrong calls.
-# shellcheck source=tests/program/common.bash
+# shellcheck disable=SC2016 # the scripts that it writes do the expanding
+# shellcheck source=common.bash
 . "$(dirname "$0")/common.bash"
 
 HAS=${SPVMILL%/*}/tests/reduce/has-opcodes

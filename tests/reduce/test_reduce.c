@@ -114,7 +114,7 @@ static const struct {
     {"operand-to-constant", SpvOpConstantNull, 1},
     {"operand-to-dominator", SpvOpIMul, -1},
     {"pointer-to-variable", SpvOpAccessChain, -1},
-    {"unwrap-types", SpvOpTypeVector, -1},
+    {"simpler-types", SpvOpTypeVector, -1},
     {"strings", SpvOpEntryPoint, 0},
     {"renumber", SpvOpLabel, 0},
 };

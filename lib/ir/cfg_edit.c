@@ -100,6 +100,7 @@ static uint32_t first_early_exit(struct ir *ir, uint32_t merge, uint32_t target)
         uint32_t pred = block->preds[i];
 
         if (!ir_block(ir, pred)->construct && cfg_dominates(ir, target, pred) &&
+            !cfg_dominates(ir, merge, pred) &&
             ir_op(ir, ir_terminator(ir, pred)) == SpvOpBranchConditional)
             return pred;
     }

@@ -122,9 +122,10 @@ static void mark_construct(struct sweeper *s, uint32_t header)
     if (ir_block(ir, header)->construct == CONSTRUCT_LOOP) {
         need_edges_to(s, header, cfg_continue(ir, header));
         need_edges_to(s, header, header);
-    } else if (ir_block(ir, header)->construct == CONSTRUCT_SWITCH) {
+    } else {
+        /* A case may fall into the next, and so may one arm into the other. */
         IR_EACH_SUCCESSOR (ir, target, header)
-            if (ir_block(ir, target)->roles == ROLE_CASE)
+            if (!(ir_block(ir, target)->roles & ~ROLE_CASE))
                 need_edges_to(s, header, target);
     }
 }

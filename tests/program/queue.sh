@@ -103,21 +103,22 @@ test_processes_share_a_queue() {
     equal "$(awk '{ sum += $1 } END { print sum }' said.*)" 40
 }
 
+# The workers live ever longer, so that on a machine of any speed some die in the midst of an item.
 test_killed_workers_lose_nothing() {
-    local round rounds=${KILLS:-15}
+    local kills=0 items=${ITEMS:-80}
 
     need sqlite3
-    fill_queue $((rounds * 8))
+    fill_queue "$items"
     RANDOM=1
-    for ((round = 0; round < rounds; round++)); do
+    while (($(sql 'SELECT count(*) FROM finishes') < items)); do
+        ((++kills < 300)) || fail 'the queue does not drain'
         "$SPVMILL" queue run -q -j 2 &
-        sleep "0.0$((RANDOM % 3))$((RANDOM % 10))"
+        sleep "$(printf 0.%03d $((RANDOM % (kills * 3))))"
         kill -KILL $! 2>/dev/null || true
         wait $! 2>/dev/null || true
     done
-    exits 0 "$SPVMILL" queue run
-    each_was_finished_once $((rounds * 8))
-    echo "$(sql 'SELECT sum(attempts - 1) FROM queue') items were taken again"
+    each_was_finished_once "$items"
+    echo "$kills kills; $(sql 'SELECT sum(attempts - 1) FROM queue') items were taken again"
     exits 0 "$SPVMILL" cache verify
 }
 

@@ -211,6 +211,7 @@ static void check_attempt(struct job *job, struct attempt *attempt)
                                                  : count_instructions(&job->ix);
     attempt->rules = fold_statistics(&attempt->ir, &attempt->rule_count);
     emit->instructions_removed += ledger->instructions - (int64_t)attempt->instructions;
+    emit->changed = emit->instructions_removed;
     ledger_switch(ledger, STAGE_VALIDATE, ledger->instructions);
 }
 

@@ -43,6 +43,7 @@ enum debug_class {
     DEBUG_FUNCTION_TYPE = 1 << 27,
     IS_SPECIALIZED_UINT = 1 << 28,
     IS_INTEGER = 1 << 29, /* any scalar integer value */
+    IS_SPECIALIZED_INT = 1 << 30,
 };
 
 /* A pattern has a letter of `letters` for each operand, or '-' for anything. What follows a '*'
@@ -119,7 +120,7 @@ static const struct {
     ['k'] = {IS_CONSTANT, "an OpConstant"},
     ['l'] = {DEBUG_LOCAL, "a DebugLocalVariable"},
     ['m'] = {DEBUG_MEMBER, "a DebugTypeMember"},
-    ['n'] = {IS_INT_CONSTANT | IS_SPECIALIZED_UINT | DEBUG_LOCAL | DEBUG_GLOBAL, "an integer constant or a debug variable"},
+    ['n'] = {IS_INT_CONSTANT | IS_SPECIALIZED_INT | DEBUG_LOCAL | DEBUG_GLOBAL, "an integer constant or a debug variable"},
     ['p'] = {DEBUG_UNIT | DEBUG_FUNCTION | DEBUG_BLOCK | DEBUG_COMPOSITE, "a lexical scope"},
     ['r'] = {DEBUG_TYPE | DEBUG_TEMPLATE_PARAMETER | IS_VOID, "a debug type or OpTypeVoid"},
     ['s'] = {IS_STRING, "an OpString"},
@@ -148,7 +149,9 @@ static uint32_t classify_value(const struct val *v, uint32_t def)
     if (val_opcode(v, def) == SpvOpConstant)
         return classes | IS_CONSTANT | (type->is & TYPE_INT ? IS_INT_CONSTANT : 0u) |
                (is_uint ? IS_UINT : 0u);
-    return classes | (traits & OP_SPECIALIZED && is_uint ? IS_SPECIALIZED_UINT : 0u);
+    if (traits & OP_SPECIALIZED && type->is & TYPE_INT)
+        classes |= IS_SPECIALIZED_INT | (is_uint ? IS_SPECIALIZED_UINT : 0u);
+    return classes;
 }
 
 static uint32_t classify(const struct val *v, uint32_t def)

@@ -295,6 +295,8 @@ static void simplify_conditional(struct simplifier *s, uint32_t branch)
         ir_rewrite(ir, branch, SpvOpBranchConditional, ir_count(ir, branch),
                    (uint32_t[]){ir_arg(ir, condition, 0), args[2], args[1], weighted ? args[4] : 0,
                                 weighted ? args[3] : 0});
+        /* The order of the blocks follows that of the targets. */
+        s->function->has_cfg = false;
         s->changed = true;
     }
     if (s->known.count)

@@ -59,6 +59,11 @@ bool hoist_twin(struct hoister *h, uint32_t earlier, uint32_t label)
     }
     if (top == home || top == label)
         return false;
+    /* What follows a loop stays out of it. There it would be a value that leaves the loop, whose
+     * derivatives not every driver gets right. */
+    if (ir_block(ir, top)->construct == CONSTRUCT_LOOP && cfg_merge(ir, top) &&
+        cfg_dominates(ir, cfg_merge(ir, top), label))
+        top = cfg_idom(ir, h->function, top);
     /* An operand may dominate both only because the walk has taken edges away. */
     for (uint32_t i = 0; i < ir_count(ir, earlier); i++)
         if (ir_is_local(ir, ir_arg(ir, earlier, i)) &&

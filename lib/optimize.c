@@ -23,7 +23,8 @@ struct job {
      * sets of relaxations differ. */
     struct val_options input_rules;
     uint32_t result_relaxations;
-    bool is_midway; /* between passes, when legalising may be still to come */
+    bool is_trusted; /* the caller validates the input and the result */
+    bool is_midway;  /* between passes, when legalising may be still to come */
     struct ledger ledger;
     uint32_t passes_run; /* optimising ones, for the result */
 };
@@ -55,6 +56,19 @@ static size_t count_instructions(const struct index *ix)
 
     for (uint32_t inst = ix->first_code; inst < ix->inst_count; inst++)
         count += ix->insts[inst].opcode != SpvOpLine && ix->insts[inst].opcode != SpvOpNoLine;
+    return count;
+}
+
+/* The same for a module that has no index. */
+static size_t count_emitted(spvmill_module module)
+{
+    size_t count = 0;
+
+    EACH_OFFSET (at, module) {
+        uint32_t opcode = opcode_at(module, at);
+
+        count += count ? opcode != SpvOpLine && opcode != SpvOpNoLine : opcode == SpvOpFunction;
+    }
     return count;
 }
 
@@ -207,8 +221,9 @@ static void check_attempt(struct job *job, struct attempt *attempt)
     spvmill_pass_statistics *emit = ledger_switch(ledger, STAGE_VALIDATE, ledger->instructions);
 
     job->is_midway = false;
-    attempt->instructions = attempt->run.changed ? check_result(job, &attempt->ir, attempt->result)
-                                                 : count_instructions(&job->ix);
+    attempt->instructions = !attempt->run.changed ? (size_t)job->ledger.instructions
+                            : job->is_trusted     ? count_emitted(attempt->result)
+                                              : check_result(job, &attempt->ir, attempt->result);
     attempt->rules = fold_statistics(&attempt->ir, &attempt->rule_count);
     emit->instructions_removed += ledger->instructions - (int64_t)attempt->instructions;
     emit->changed = emit->instructions_removed;
@@ -333,7 +348,11 @@ static spvmill_status validate(spvmill_context *ctx, void *arguments)
 {
     struct job *job = arguments;
 
-    index_build(&job->ix, &ctx->arena, job->input.words, job->input.word_count);
+    bool is_known = index_build(&job->ix, &ctx->arena, job->input.words, job->input.word_count) &&
+                    job->ix.version <= SPIRV_VERSION(NEWEST_MINOR);
+
+    if (job->is_trusted && is_known)
+        return SPVMILL_OK;
     val_module(&ctx->scratch, &job->ix, &job->input_rules, &ctx->diagnostics, &job->verdict);
     return job->verdict.status;
 }
@@ -386,6 +405,7 @@ spvmill_status optimize_steps(spvmill_context *ctx, const spvmill_options *optio
                       .options = options,
                       .input = *module,
                       .input_rules = options->val,
+                      .is_trusted = options->switches & SWITCH_VALIDATE_ELSEWHERE,
                       .out = module};
     spvmill_status status = optimize(ctx, &job);
 

@@ -424,6 +424,21 @@ spvmill_status spvmill_options_add_recipe(spvmill_context *ctx, spvmill_options 
     return spvmill_options_add_flags(ctx, options, flags, preserve_interface ? 2 : 1);
 }
 
+static spvmill_status validate_elsewhere(spvmill_context *ctx, void *arguments)
+{
+    spvmill_options *options = arguments;
+
+    options->arena.escape = ctx->arena.escape;
+    options->switches |= SWITCH_VALIDATE_ELSEWHERE;
+    options->key = make_key(options);
+    return SPVMILL_OK;
+}
+
+spvmill_status spvmill_options_validate_elsewhere(spvmill_context *ctx, spvmill_options *options)
+{
+    return change_options(ctx, options, validate_elsewhere, options);
+}
+
 struct own_addition {
     spvmill_options *options;
     struct own_pass pass;

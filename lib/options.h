@@ -9,6 +9,7 @@ enum option_switch {
     SWITCH_SKIP_VALIDATION = 1 << 0,
     SWITCH_VALIDATE_AFTER_ALL = 1 << 1,
     SWITCH_EXPLAIN_LOOPS = 1 << 2,
+    SWITCH_VALIDATE_ELSEWHERE = 1 << 3,
 };
 
 /* See spvmill_options_add_own_pass. */

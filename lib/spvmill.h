@@ -139,6 +139,12 @@ typedef struct spvmill_module {
 spvmill_status spvmill_optimize(spvmill_context *ctx, const spvmill_options *options,
                                 const uint32_t *words, size_t word_count, spvmill_module *out);
 
+/* For a caller who validates inputs and results by other means: spvmill_optimize then checks only
+ * that this build can decode an input. The behaviour is UNDEFINED if an input, or the result of an
+ * own pass, is not valid. A result has the same words as without this, but one that breaks a rule
+ * comes with SPVMILL_OK too. No flag has this effect. */
+spvmill_status spvmill_options_validate_elsewhere(spvmill_context *ctx, spvmill_options *options);
+
 /* A pass of the caller's. It gets a valid module, and may point *module at other words, which stay
  * its own and are copied once it returns. It returns NULL, or why it failed. It is called once in
  * each spvmill_optimize, on that call's thread. */

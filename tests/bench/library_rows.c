@@ -1,6 +1,5 @@
 /* library_rows.c: the benchmark's rows in which both sides are library calls. */
 #include "bench/bench.h"
-#include "spirv/index.h"
 #include "support/modules.h"
 #include "support/peer.h"
 
@@ -29,28 +28,14 @@ static double peer_passes(struct bench *b, const void *flags, spvmill_module mod
     return cpu_seconds() - start;
 }
 
-/* The library always validates, so that stage's share of the time is taken off. The stage also
- * decodes the input, which the optimiser would have to do anyway: that is put back. */
 static double our_passes(struct bench *b, const void *options, spvmill_module module)
 {
     spvmill_module output;
-    struct index ix;
-    uint64_t all = 0, others = 0;
     double start = cpu_seconds();
 
     if (spvmill_optimize(b->ctx, options, module.words, module.word_count, &output) != SPVMILL_OK)
         die("%s", diagnostics_text(&b->scratch, b->ctx));
-    double optimized = cpu_seconds();
-    index_build(&ix, &b->scratch, module.words, module.word_count);
-    double decoding = cpu_seconds() - optimized;
-
-    const spvmill_statistics *statistics = spvmill_last_statistics(b->ctx);
-    for (size_t n = 0; n < statistics->pass_count; n++) {
-        all += statistics->passes[n].nanoseconds;
-        if (strcmp(statistics->passes[n].name, "validate") != 0)
-            others += statistics->passes[n].nanoseconds;
-    }
-    return (optimized - start) * (double)others / (double)all + decoding;
+    return cpu_seconds() - start;
 }
 
 struct totals {
@@ -76,6 +61,9 @@ static struct totals add_up(const struct bench *b, const double *ours, const dou
 void row_library(struct bench *b)
 {
     spvmill_options *options = must_parse_options("-O");
+
+    if (spvmill_options_validate_elsewhere(b->ctx, options) != SPVMILL_OK)
+        die("%s", diagnostics_text(&b->scratch, b->ctx));
     const double *theirs = measure_entries(b, peer_passes, "-O");
     const double *ours = measure_entries(b, our_passes, options);
     struct totals totals = add_up(b, ours, theirs);

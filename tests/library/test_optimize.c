@@ -325,6 +325,46 @@ static void a_bad_flag_changes_nothing(void **state)
     spvmill_options_destroy(options);
 }
 
+static spvmill_status optimize_unchecked(struct fixture *f, const char *flags)
+{
+    spvmill_options *options = must_parse_options(flags);
+
+    assert_int_equal(spvmill_options_validate_elsewhere(f->ctx, options), SPVMILL_OK);
+    assert_string_not_equal(spvmill_options_key(options), key_of(f, flags));
+    spvmill_status status =
+        spvmill_optimize(f->ctx, options, f->input.words, f->input.word_count, &f->output);
+
+    spvmill_options_destroy(options);
+    return status;
+}
+
+static void validating_elsewhere_gives_the_same_result(void **state)
+{
+    struct fixture *f = *state;
+    spvmill_module checked = result_of(f, "-O");
+    size_t instructions = spvmill_last_statistics(f->ctx)->instructions_out;
+
+    assert_int_equal(optimize_unchecked(f, "-O"), SPVMILL_OK);
+    assert_same(f->output, checked);
+    assert_int_equal(spvmill_last_statistics(f->ctx)->instructions_out, instructions);
+
+    /* Vulkan has no Linkage. */
+    assert_int_equal(optimize(f, "-O --target-env=vulkan"), SPVMILL_INVALID);
+    assert_int_equal(optimize_unchecked(f, "-O --target-env=vulkan"), SPVMILL_OK);
+}
+
+static void validating_elsewhere_refuses_what_cannot_be_decoded(void **state)
+{
+    struct fixture *f = *state;
+    uint32_t *words = (uint32_t *)f->input.words;
+
+    words[1] += SPIRV_VERSION(20) - SPIRV_VERSION(0);
+    assert_int_equal(optimize_unchecked(f, "-O"), SPVMILL_UNSUPPORTED);
+    words[1] -= SPIRV_VERSION(20) - SPIRV_VERSION(0);
+    f->input.word_count -= 2;
+    assert_int_equal(optimize_unchecked(f, "-O"), SPVMILL_INVALID);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -341,6 +381,8 @@ int main(void)
         TEST(a_narrow_index_can_name_a_late_member),
         TEST(keys_differ_where_results_may),
         TEST(a_bad_flag_changes_nothing),
+        TEST(validating_elsewhere_gives_the_same_result),
+        TEST(validating_elsewhere_refuses_what_cannot_be_decoded),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

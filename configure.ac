@@ -42,7 +42,7 @@ AS_IF([test "$with_peer" != no], [
     ["-L'$with_peer/lib' -Wl,-rpath,'$with_peer/lib' -lSPIRV-Tools-opt -lSPIRV-Tools"])])
 AM_CONDITIONAL([HAVE_PEER], [test "$with_peer" != no])
 
-dnl Only the tool that checks the tests' interpreter against a driver needs Vulkan.
+dnl Only the tests that run shaders need Vulkan.
 PKG_CHECK_MODULES([VULKAN], [vulkan], [have_vulkan=yes], [have_vulkan=no])
 AM_CONDITIONAL([HAVE_VULKAN], [test "$have_vulkan" = yes])
 

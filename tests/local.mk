@@ -33,6 +33,7 @@ include %D%/bench/local.mk
 include %D%/corpus/local.mk
 include %D%/fold/local.mk
 include %D%/debug_info/local.mk
+include %D%/device/local.mk
 include %D%/generator/local.mk
 include %D%/hlsl/local.mk
 include %D%/installed/local.mk

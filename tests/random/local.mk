@@ -17,6 +17,6 @@ EXTRA_DIST += %D%/quick.sh
 if HAVE_VULKAN
 EXTRA_PROGRAMS += check-interpreter
 check_interpreter_SOURCES = %D%/check_interpreter.c %D%/driver.c %D%/driver.h %D%/trial.c
-check_interpreter_CPPFLAGS = $(TEST_CPPFLAGS) $(VULKAN_CFLAGS)
-check_interpreter_LDADD = $(RANDOM_LIBS) $(VULKAN_LIBS)
+check_interpreter_CPPFLAGS = $(TEST_CPPFLAGS)
+check_interpreter_LDADD = tests/libgenerator.a tests/libinterpreter.a $(DEVICE_LIBS)
 endif

@@ -35,6 +35,19 @@ spvmill_module copy_module(struct arena *arena, spvmill_module module)
     return module;
 }
 
+spvmill_module must_optimize(struct arena *arena, const char *flags, spvmill_module module)
+{
+    spvmill_context *ctx = must_create_context();
+    spvmill_options *options = must_parse_options(flags);
+
+    if (spvmill_optimize(ctx, options, module.words, module.word_count, &module) != SPVMILL_OK)
+        die("%s fails: %s", flags, diagnostics_text(arena, ctx));
+    module = copy_module(arena, module);
+    spvmill_options_destroy(options);
+    spvmill_context_destroy(ctx);
+    return module;
+}
+
 const char *status_name(spvmill_status status)
 {
     static const char *const names[] = {

@@ -11,6 +11,7 @@ spvmill_options *must_parse_options(const char *flags);
 
 /* A module in `arena`, so that it outlasts the calls it is given to. */
 spvmill_module must_assemble(struct arena *arena, const char *flags, const char *text);
+spvmill_module must_optimize(struct arena *arena, const char *flags, spvmill_module module);
 spvmill_module copy_module(struct arena *arena, spvmill_module module);
 
 /* "ok", "fallback", "invalid" and so on. */

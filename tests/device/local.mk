@@ -1,0 +1,19 @@
+# Tests that run shaders on lavapipe.
+DEVICE_CPPFLAGS = $(TEST_CPPFLAGS) $(VULKAN_CFLAGS)
+DEVICE_LIBS = tests/libdevice.a $(TEST_LIBS) $(VULKAN_LIBS)
+
+if HAVE_VULKAN
+EXTRA_LIBRARIES += tests/libdevice.a
+CLEANFILES += tests/libdevice.a
+tests_libdevice_a_CPPFLAGS = $(DEVICE_CPPFLAGS)
+tests_libdevice_a_SOURCES = %D%/device.c %D%/device.h %D%/glsl.c
+
+check_PROGRAMS += %D%/test-robust
+TESTS += %D%/test-robust
+%C%_test_robust_SOURCES = %D%/test_robust.c
+%C%_test_robust_CPPFLAGS = $(TEST_CPPFLAGS)
+%C%_test_robust_LDADD = $(DEVICE_LIBS)
+else
+TESTS += %D%/no_vulkan.sh
+endif
+EXTRA_DIST += %D%/no_vulkan.sh

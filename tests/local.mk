@@ -31,6 +31,7 @@ include %D%/support/local.mk
 include %D%/base/local.mk
 include %D%/bench/local.mk
 include %D%/corpus/local.mk
+include %D%/flags/local.mk
 include %D%/fold/local.mk
 include %D%/debug_info/local.mk
 include %D%/device/local.mk

@@ -64,3 +64,21 @@ void isolate_run(const struct isolated_jobs *jobs)
             report_loss(jobs, (*next)++, status);
     }
 }
+
+bool isolate_command(char *const *words)
+{
+    int status;
+
+    fflush(NULL);
+    pid_t child = fork();
+    if (child == 0) {
+        setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value = {.tv_sec = 60}}, NULL);
+        if (freopen("/dev/null", "w", stderr))
+            execvp(words[0], words);
+        _exit(EXIT_HARD_ERROR);
+    }
+    if (child < 0 || waitpid(child, &status, 0) != child ||
+        (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_HARD_ERROR))
+        die("cannot run %s", words[0]);
+    return status == 0;
+}

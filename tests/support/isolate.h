@@ -2,6 +2,7 @@
 #ifndef SPVMILL_TESTS_SUPPORT_ISOLATE_H
 #define SPVMILL_TESTS_SUPPORT_ISOLATE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -19,5 +20,9 @@ struct isolated_jobs {
 };
 
 void isolate_run(const struct isolated_jobs *jobs);
+
+/* Runs a program for at most a minute of CPU time, and drops its messages. `words` ends with NULL.
+ * Returns whether it succeeded. */
+bool isolate_command(char *const *words);
 
 #endif

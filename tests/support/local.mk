@@ -6,6 +6,7 @@ tests_libsupport_a_SOURCES = \
 	%D%/assemble.c \
 	%D%/corpus.c %D%/corpus.h \
 	%D%/files.c %D%/files.h \
+	%D%/flag_table.c %D%/flag_table.h \
 	%D%/isolate.c %D%/isolate.h \
 	%D%/modules.c %D%/modules.h \
 	%D%/mutate.c %D%/mutate.h \
@@ -13,5 +14,5 @@ tests_libsupport_a_SOURCES = \
 	%D%/tally.c %D%/tally.h \
 	%D%/random.h
 if HAVE_PEER
-tests_libsupport_a_SOURCES += %D%/peer.c %D%/peer.h
+tests_libsupport_a_SOURCES += %D%/memo.c %D%/memo.h %D%/peer.c %D%/peer.h
 endif

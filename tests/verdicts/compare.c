@@ -6,9 +6,9 @@
 #include "spirv/env.h"
 #include "support/corpus.h"
 #include "support/isolate.h"
+#include "support/memo.h"
 #include "support/modules.h"
 #include "support/mutate.h"
-#include "verdicts/memo.h"
 
 static const char usage[] =
     "usage: compare-verdicts [options] [ENV...]\n"

@@ -1,0 +1,32 @@
+/* effects.c: finds a flag's measure, and applies it. */
+#include "flags/effects.h"
+
+static const struct effect *const lists[] = {
+    optimizing_effects,
+};
+
+const struct effect *effect_find(const char *flag)
+{
+    for (size_t n = 0; n < COUNT_OF(lists); n++)
+        for (const struct effect *effect = lists[n]; effect->flag; effect++)
+            if (strcmp(effect->flag, flag) == 0)
+                return effect;
+    return NULL;
+}
+
+uint64_t effect_sum(struct arena *arena, const struct effect *effect, spvmill_module module)
+{
+    struct view *v = view_create(arena, module);
+    uint64_t sum = 0;
+
+    VIEW_EACH (inst, v)
+        sum += effect->measure(v, inst);
+    return sum;
+}
+
+bool effect_shows(const struct effect *effect, uint64_t before, uint64_t after)
+{
+    return effect->direction == EFFECT_LOWERS   ? after < before
+           : effect->direction == EFFECT_RAISES ? after > before
+                                                : after != before;
+}

@@ -40,6 +40,7 @@ include %D%/hlsl/local.mk
 include %D%/installed/local.mk
 include %D%/interpreter/local.mk
 include %D%/library/local.mk
+include %D%/limits/local.mk
 include %D%/loops/local.mk
 include %D%/program/local.mk
 include %D%/pages/local.mk

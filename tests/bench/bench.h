@@ -60,6 +60,9 @@ void row_no_op(struct bench *b);
 void row_threads(struct bench *b);
 void row_memory(struct bench *b);
 
+/* flag_rows.c */
+void row_flags(struct bench *b);
+
 /* growth.c */
 void row_growth(struct bench *b);
 

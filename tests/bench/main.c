@@ -15,6 +15,7 @@ static const struct row {
     {"O", row_job_performance, "run -O -j 1, from an empty cache and OUT"},
     {"Os", row_job_size, "the same with -Os"},
     {"library", row_library, "-O in-process, without validation"},
+    {"flags", row_flags, "each flag in-process, without validation, on 300 modules unless -n"},
     {"val", row_validate, "val -j 1"},
     {"text", row_text, "the assembler and the disassembler, in-process"},
     {"process", row_process, "opt -O against spirv-opt, a process for each file"},
@@ -33,7 +34,7 @@ static _Noreturn void usage(void)
            "  -n N        a sample of N modules\n"
            "  -s SEED     of the sample (1)\n"
            "  -m TEXT     only paths that contain TEXT\n"
-           "  -g TEXT     only shapes whose names contain TEXT\n"
+           "  -g TEXT     only shapes and flags whose names contain TEXT\n"
            "  -r N        run the program N times for a row, and take the median (3)\n"
            "  -d FOLDER   where to keep files meanwhile (.)\n");
     for (size_t n = 0; n < COUNT_OF(rows); n++)

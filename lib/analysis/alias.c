@@ -218,6 +218,11 @@ struct footprint alias_footprint(struct alias *alias, uint32_t inst)
     return (struct footprint){regions, effects & OP_WRITES ? regions : 0};
 }
 
+region_set alias_activity(void)
+{
+    return REGION(REGION_OTHER);
+}
+
 /* Paths */
 
 void access_path_of(const struct ir *ir, uint32_t pointer, struct access_path *path)

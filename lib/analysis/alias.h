@@ -33,6 +33,9 @@ region_set alias_regions(struct alias *alias, uint32_t pointer);
 /* An access that is not plain both reads and writes, and conflicts with every other such. */
 struct footprint alias_footprint(struct alias *alias, uint32_t inst);
 
+/* Stands for which invocations are active. Demotion writes it, as does any unknown effect. */
+region_set alias_activity(void);
+
 /* Whether two instructions, or two stretches of code, must keep their order. */
 static inline bool footprints_conflict(struct footprint a, struct footprint b)
 {

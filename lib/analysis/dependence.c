@@ -137,6 +137,9 @@ bool dependence_find_accesses(struct alias *alias, const struct loop_tree *tree,
         IR_EACH_INST (ir, inst, label) {
             struct access access = {.inst = inst, .footprint = alias_footprint(alias, inst)};
 
+            /* A derivative is the same after demotion, and a subgroup operation may not be. */
+            if ((ir_traits(ir, inst) & (OP_CONVERGENT | OP_DERIVATIVE)) == OP_CONVERGENT)
+                access.footprint.reads |= alias_activity();
             if (!access.footprint.reads && !access.footprint.writes)
                 continue;
             if (accesses->count == most)

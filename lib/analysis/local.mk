@@ -1,6 +1,7 @@
 libspvmill_a_SOURCES += \
 	%D%/alias.c %D%/alias.h \
 	%D%/call_graph.c %D%/call_graph.h \
+	%D%/convergence.h \
 	%D%/dependence.c %D%/dependence.h \
 	%D%/effects.c %D%/effects.h \
 	%D%/induction.c %D%/induction.h \

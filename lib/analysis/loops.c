@@ -1,6 +1,9 @@
 /* loops.c: finds the tree of loops in one walk of the blocks. */
 #include "analysis/loops.h"
 
+#include "analysis/convergence.h"
+#include "analysis/stretches.h"
+
 static struct loop open_loop(const struct ir *ir, struct ir_function *function, uint32_t header,
                              struct loop *parent)
 {
@@ -93,7 +96,7 @@ static bool may_be_barrier(uint32_t op)
            op == SpvOpBeginInvocationInterlockEXT || op == SpvOpEndInvocationInterlockEXT;
 }
 
-struct loop_contents loop_contents(const struct ir *ir, const struct loop *loop)
+struct loop_contents loop_contents(struct ir *ir, const struct loop *loop)
 {
     struct loop_contents contents = {0};
 
@@ -101,11 +104,12 @@ struct loop_contents loop_contents(const struct ir *ir, const struct loop *loop)
     {
         contents.size += ir_block(ir, label)->construct ? 2 : 1;
         IR_EACH_INST (ir, inst, label) {
-            uint32_t traits = ir_traits(ir, inst);
-
             contents.size++;
-            contents.convergent |= (traits & OP_CONVERGENT) != 0;
-            contents.has_barrier |= traits & OP_WRITES && may_be_barrier(ir_op(ir, inst));
+            contents.convergent |= is_convergent(ir, inst);
+            if (ir_traits(ir, inst) & OP_WRITES) {
+                contents.has_barrier |= may_be_barrier(ir_op(ir, inst));
+                contents.leaves |= may_end_invocation(ir, inst);
+            }
         }
         contents.leaves |= !cfg_targets(ir, ir_terminator(ir, label)).end;
     }

@@ -72,12 +72,12 @@ enum continuation loop_continuation(const struct ir *ir, const struct loop *loop
 
 struct loop_contents {
     uint32_t size;    /* instructions */
-    bool leaves;      /* the function, by a return or an abort */
+    bool leaves;      /* the function, by a return or an abort; or may, in a call */
     bool convergent;  /* something in it depends on which invocations are active */
     bool has_barrier; /* or may have, in a call */
 };
 
 /* Costs a walk of the loop. */
-struct loop_contents loop_contents(const struct ir *ir, const struct loop *loop);
+struct loop_contents loop_contents(struct ir *ir, const struct loop *loop);
 
 #endif

@@ -8,6 +8,7 @@
  * Cost:  O(operands log blocks).
  */
 #include "analysis/alias.h"
+#include "analysis/convergence.h"
 #include "analysis/effects.h"
 #include "analysis/loops.h"
 #include "ir/types.h"
@@ -74,7 +75,7 @@ static uint32_t place_for(struct sinker *s, uint32_t inst, uint32_t home)
         return home;
     uint32_t effects = effects_of(ir, inst);
     bool is_load = ir_op(ir, inst) == SpvOpLoad;
-    if (effects & (OP_WRITES | OP_CONVERGENT) ||
+    if (effects & OP_WRITES || is_convergent(ir, inst) ||
         (effects & OP_READS && (!is_load || alias_footprint(&s->alias, inst).reads & s->writes)))
         return home;
     for (uint32_t i = 0; s->tree.count; i++) {

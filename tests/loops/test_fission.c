@@ -133,7 +133,7 @@ static void test_dependences_decide(void **state)
         {"an atomic", "%q = OpAccessChain %p %b %0 %i %0 %y = OpAtomicIAdd %int %q %1 %0 %1",
          both_ways},
         {"a barrier", "OpControlBarrier %2 %2 %semantics", both_ways},
-        {"a call", "%y = OpFunctionCall %void %opaque", both_ways},
+        {"a call", "%y = OpFunctionCall %void %opaque", "if only in a call"},
         {"a value", "%q = OpAccessChain %p %c %0 %i %0 OpStore %q %x", "one chain of values"},
         {"an exit",
          "%q = OpAccessChain %p %b %0 %up %0 OpStore %q %n %r = OpAccessChain %p %b %0 %i %0\n"

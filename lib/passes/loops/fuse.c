@@ -8,6 +8,7 @@
  */
 #include "analysis/dependence.h"
 #include "analysis/effects.h"
+#include "ir/decor.h"
 #include "passes/loops/frame.h"
 
 enum { MOST_ACCESSES = 128, MOST_COUNTERS = 8 };
@@ -42,7 +43,7 @@ static struct loop *next_loop(const struct loop_job *job, const struct loop *loo
     return NULL;
 }
 
-static const char *check_shapes(const struct ir *ir, struct fusion *f)
+static const char *check_shapes(struct ir *ir, struct fusion *f)
 {
     const struct loop *loops[2] = {f->first, f->second};
     uint32_t controls = cfg_control(ir, f->first->header) | cfg_control(ir, f->second->header);
@@ -51,7 +52,7 @@ static const char *check_shapes(const struct ir *ir, struct fusion *f)
         if (!loops[i]->latch || !trip_count_of(ir, loops[i], &f->trips[i]))
             return "its rounds, or the next loop's, cannot be counted";
         if (!f->trips[i].is_only_exit || loop_contents(ir, loops[i]).leaves)
-            return "it, or the next loop, has a break or a return";
+            return "it, or the next loop, has a break, a return, or a call that may abort";
     }
     if (!trip_counts_equal(&f->trips[0], &f->trips[1]))
         return "the next loop has another trip count";
@@ -163,6 +164,13 @@ static bool is_counter(const struct ir *ir, uint32_t phi, struct affine *start, 
     return *step;
 }
 
+/* RelaxedPrecision may be on the phi or on the sum. */
+static bool is_relaxed(const struct ir *ir, const struct loop *loop, uint32_t counter)
+{
+    return decor_has(ir, counter, DECOR_RELAXED) ||
+           decor_has(ir, cfg_phi_input(ir, counter, loop->latch), DECOR_RELAXED);
+}
+
 static void find_twins(struct ir *ir, struct fusion *f)
 {
     struct affine start, other_start;
@@ -174,6 +182,7 @@ static void find_twins(struct ir *ir, struct fusion *f)
             continue;
         IR_EACH_PHI (ir, phi, f->second->header)
             if (ir_type(ir, phi) == ir_type(ir, counter) &&
+                is_relaxed(ir, f->second, phi) == is_relaxed(ir, f->first, counter) &&
                 is_counter(ir, phi, &other_start, &other_step) && step == other_step &&
                 affine_equal(&start, &other_start))
                 u32vec_append(ir->scratch, &f->twins, (uint32_t[]){phi, counter}, 2);

@@ -40,6 +40,15 @@ static inline bool is_value_of_loop(const struct grouper *g, uint32_t operand)
     return loop_defines(g->ir, g->loop, operand) && ir_op(g->ir, operand) != SpvOpLabel;
 }
 
+/* A read that is not plain counts as a write. */
+static bool has_effect(struct grouper *g, uint32_t inst)
+{
+    uint32_t traits = ir_traits(g->ir, inst);
+
+    return traits & OP_WRITES ||
+           (traits & OP_READS && alias_footprint(&g->job->alias, inst).writes);
+}
+
 /* Control */
 
 static void need(struct grouper *g, uint32_t operand)
@@ -91,7 +100,7 @@ static bool find_control(struct grouper *g)
     while (g->stack.count) {
         uint32_t inst = VEC_POP(&g->stack), label = ir_block_of(ir, inst);
 
-        if (effects_of(ir, inst) & (OP_WRITES | OP_CONVERGENT))
+        if (has_effect(g, inst) || ir_traits(ir, inst) & OP_CONVERGENT)
             return false;
         if (label != loop->header)
             need(g, ir_terminator(ir, ir_block(ir, label)->parent));
@@ -204,15 +213,6 @@ static void unite_results(struct grouper *g, u32vec *results)
     }
 }
 
-/* A read that is not plain counts as a write. */
-static bool has_effect(struct grouper *g, uint32_t inst)
-{
-    uint32_t traits = ir_traits(g->ir, inst);
-
-    return traits & OP_WRITES ||
-           (traits & OP_READS && alias_footprint(&g->job->alias, inst).writes);
-}
-
 /* Numbers the groups that have an effect, as they first appear. Any excess is one with the last. */
 static void number_groups(struct grouper *g)
 {
@@ -318,7 +318,7 @@ const char *loop_groups_find(struct loop_job *job, const struct loop *loop,
         }
     }
     if (!find_control(&g))
-        return "what steers it has an effect, or is convergent";
+        return "what steers it has an effect, reads coherent memory, or is convergent";
     unite_by_uses(&g);
     number_groups(&g);
     if (groups->count < 2)

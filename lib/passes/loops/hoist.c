@@ -6,6 +6,7 @@
  * Skips: convergent instructions; volatile and coherent reads.
  * Cost:  O(operands), for each of the few loops that an instruction may leave.
  */
+#include "analysis/convergence.h"
 #include "analysis/effects.h"
 #include "analysis/induction.h"
 #include "analysis/stretches.h"
@@ -60,7 +61,8 @@ bool can_hoist(struct loop_job *job, const struct invariance *invariance, uint32
     struct ir *ir = job->ir;
     uint32_t effects = effects_of(ir, inst);
 
-    if (ir_op(ir, inst) == SpvOpPhi || !ir_type(ir, inst) || effects & (OP_WRITES | OP_CONVERGENT))
+    if (ir_op(ir, inst) == SpvOpPhi || !ir_type(ir, inst) || effects & OP_WRITES ||
+        is_convergent(ir, inst))
         return false;
     if (!surely_runs(ir, invariance, ir_block_of(ir, inst)))
         return effects_can_speculate(ir, inst);

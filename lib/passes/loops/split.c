@@ -3,7 +3,7 @@
  *
  * The groups are cut where the higher of the two predicted register pressures is lowest.
  *
- * Skips: a loop that can return or abort.
+ * Skips: a loop that can return or abort, which a call with an effect may do.
  * Cost:  O(operands) for each split, of which there are about log(groups) in a row.
  */
 #include "ir/clone.h"
@@ -116,7 +116,7 @@ static const char *plan_split(struct loop_job *job, struct loop_plan *plan)
     if (why)
         return why;
     if (plan->contents.leaves || !plan->loop->merge)
-        return "it can return or abort, or has no exit";
+        return "it can return or abort, if only in a call, or has no exit";
     if (!job->shared) {
         struct splitter *s = job->shared = ARENA_NEW(ir->scratch, struct splitter, 1);
 

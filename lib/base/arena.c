@@ -4,6 +4,22 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#ifdef ARENA_HAS_FENCES
+#include <sanitizer/asan_interface.h>
+
+void *arena_alloc_fenced(struct arena *arena, size_t byte_size)
+{
+    void *start = (arena_alloc)(arena, byte_size + ARENA_ALIGNMENT);
+
+    ASAN_UNPOISON_MEMORY_REGION(start, byte_size);
+    return start;
+}
+
+#define fence_off(start, byte_size) ASAN_POISON_MEMORY_REGION(start, (size_t)(byte_size))
+#else
+#define fence_off(start, byte_size) ((void)0)
+#endif
+
 struct arena_chunk {
     struct arena_chunk *next;
     size_t byte_size;
@@ -51,6 +67,7 @@ void *arena_alloc_chunk(struct arena *arena, size_t byte_size)
         if (!chunk)
             arena_escape(arena, ESCAPE_NO_MEMORY);
         chunk->byte_size = chunk_size;
+        fence_off(chunk->bytes, chunk_size);
     }
     chunk->next = arena->used;
     arena->used = chunk;
@@ -79,10 +96,13 @@ void arena_release(struct arena *arena, struct arena_mark mark)
     while (arena->used != mark.used) {
         struct arena_chunk *chunk = arena->used;
 
+        fence_off(chunk->bytes, arena->next - chunk->bytes);
         arena->used = chunk->next;
+        arena->next = arena->used ? arena->used->bytes + arena->used->byte_size : NULL;
         chunk->next = arena->spare;
         arena->spare = chunk;
     }
+    fence_off(mark.next, arena->next - mark.next);
     arena->next = mark.next;
     arena->end = mark.used ? mark.used->bytes + mark.used->byte_size : NULL;
 }

@@ -74,4 +74,23 @@ void arena_destroy(struct arena *arena);
 
 _Noreturn void arena_escape(struct arena *arena, enum escape why);
 
+/* AddressSanitizer sees a chunk as one block. So under it there is a fence after each allocation,
+ * and what has been released cannot be touched. */
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define ARENA_HAS_FENCES
+#endif
+#endif
+#if defined ARENA_HAS_FENCES || defined __SANITIZE_ADDRESS__
+#define ARENA_HAS_FENCES
+void *arena_alloc_fenced(struct arena *arena, size_t byte_size);
+#define arena_alloc(arena, byte_size) arena_alloc_fenced(arena, byte_size)
+#define arena_zalloc(arena, byte_size) arena_zalloc_fenced(arena, byte_size)
+
+static inline void *arena_zalloc_fenced(struct arena *arena, size_t byte_size)
+{
+    return memset(arena_alloc_fenced(arena, byte_size), 0, byte_size);
+}
+#endif
+
 #endif

@@ -10,6 +10,7 @@ tests_libsupport_a_SOURCES = \
 	%D%/isolate.c %D%/isolate.h \
 	%D%/modules.c %D%/modules.h \
 	%D%/mutate.c %D%/mutate.h \
+	%D%/mutate_code.c %D%/mutate_flow.c %D%/mutate_values.c %D%/mutation.h \
 	%D%/peer_val.c %D%/peer_val.h \
 	%D%/tally.c %D%/tally.h \
 	%D%/random.h

@@ -16,4 +16,8 @@ struct mutant {
  * gives the same mutant with the same SPIRV-Headers. */
 struct mutant mutate(struct arena *arena, const struct index *ix, struct random *random);
 
+/* The same with a change that knows about types and control flow, so that most mutants of a valid
+ * module are valid. A module with no code to change gets a change of the other kind. */
+struct mutant mutate_code(struct arena *arena, const struct index *ix, struct random *random);
+
 #endif

@@ -35,6 +35,7 @@ include %D%/flags/local.mk
 include %D%/fold/local.mk
 include %D%/debug_info/local.mk
 include %D%/device/local.mk
+include %D%/fuzz/local.mk
 include %D%/generator/local.mk
 include %D%/hlsl/local.mk
 include %D%/installed/local.mk

@@ -97,6 +97,23 @@ uint32_t *ir_table_put(const struct ir *ir, struct ir_table *table, struct arena
     }
 }
 
+/* Most values have one user, so most instructions end here: in a place near their own. */
+uint32_t *ir_table_put_local(struct ir *ir, struct ir_table *table, uint32_t value)
+{
+    const struct ir_inst *inst = ir_at(ir, value);
+    const uint32_t *args = ir_args(ir, value);
+    uint32_t key = 0;
+
+    /* The youngest of its local operands, whatever their order; a phi's labels are left out. */
+    for (uint32_t i = 0, step = 1 + (inst->op == SpvOpPhi); i < inst->count; i += step)
+        key = max_u32(key, ir_is_local(ir, args[i]) ? args[i] : 0);
+    if (!ir_tag(ir, key))
+        ir_set_tag(ir, key, value);
+    else if (!equal(ir, ir_at(ir, ir_tag(ir, key)), inst))
+        return ir_table_put(ir, table, ir->scratch, value);
+    return &ir->tags[key].value;
+}
+
 uint32_t ir_intern(struct ir *ir, uint32_t fresh)
 {
     uint32_t found = *ir_table_put(ir, &ir->interned, ir->arena, fresh);

@@ -15,6 +15,10 @@ void ir_table_init(struct ir_table *table, struct arena *arena, uint32_t expecte
 uint32_t *ir_table_put(const struct ir *ir, struct ir_table *table, struct arena *arena,
                        uint32_t value);
 
+/* The same for an instruction in a function, and a table in ir->scratch. It resolves the operands.
+ * A part of the table is kept in the tags, which must have been cleared when it was made. */
+uint32_t *ir_table_put_local(struct ir *ir, struct ir_table *table, uint32_t value);
+
 /* The one declaration that equals `fresh`. If that is an older one and `fresh` is the newest
  * record, the record is given back. */
 uint32_t ir_intern(struct ir *ir, uint32_t fresh);

@@ -144,8 +144,7 @@ static void number(struct simplifier *s, uint32_t inst)
     }
     if (!ir_type(ir, inst) || (effects & OP_CONVERGENT && !(effects & OP_DERIVATIVE)))
         return;
-    ir_args(ir, inst);
-    uint32_t *earlier = ir_table_put(ir, &s->values, ir->scratch, inst);
+    uint32_t *earlier = ir_table_put_local(ir, &s->values, inst);
     if (*earlier == inst)
         return;
     if (can_stand_in(s, *earlier, effects) ||
@@ -396,7 +395,8 @@ bool pass_simplify(struct ir *ir, struct ir_function *function, const struct pas
     if (function->work & WORK_AFRESH)
         function->simplified = 0;
     uint32_t size = ir_count_uses(ir, function);
-    ir_table_init(&s.values, ir->scratch, function->simplified ? size / 2 : size);
+    ir_table_init(&s.values, ir->scratch, size / 4);
+    ir_clear_tags(ir);
     VEC_EACH (label, &function->preorder) {
         s.label = label;
         if (is_reached(&s, label))

@@ -4,6 +4,9 @@
  * an unread lane. A store to a local variable is needed only if the variable is. A construct is
  * needed only if something in it is; otherwise its header jumps to its merge block.
  *
+ * One walk goes from the last instruction to the first, so most uses are met before their value.
+ * Only what turns out to be needed after it was passed, as round a loop, goes on a stack.
+ *
  * Keeps: every branch of an unstructured function; a loop that has no exit.
  * Gives: the function's traits, for its callers.
  * Cost:  O(operands), times the lanes at worst.
@@ -17,7 +20,7 @@
 /* An instruction's tag is the set of its elements that are needed. The later ones share a bit. */
 enum { SHARED_LANE = 30 };
 #define ALL_LANES UINT32_C(0x7FFFFFFF)
-#define QUEUED UINT32_C(0x80000000)
+#define SETTLED UINT32_C(0x80000000) /* it has been passed, and is not on the stack */
 #define UNDEFINED_COMPONENT UINT32_MAX
 
 /* A label's tag. */
@@ -32,6 +35,7 @@ struct sweeper {
     struct ir_function *function;
     u32vec stack;         /* instructions whose operands need marking */
     u32vec constructs;    /* headers whose branches do */
+    u32vec doubtful;      /* instructions that may go, or lose an operand; the last first */
     struct map stores_to; /* by local variable: 1 + a place in `stores` */
     VEC(struct store) stores;
     struct map stuck; /* local variables with an unknown index, or that a call takes */
@@ -43,16 +47,23 @@ static inline uint32_t lane_bit(uint32_t index)
     return UINT32_C(1) << min_u32(index, SHARED_LANE);
 }
 
+static inline uint32_t needed_lanes(const struct ir *ir, uint32_t value)
+{
+    return ir_tag(ir, value) & ALL_LANES;
+}
+
+/* Declarations, and value 0 for literals, are tagged too: that is cheaper than telling them apart.
+ */
 static inline void need(struct sweeper *s, uint32_t operand, uint32_t lanes)
 {
     struct ir *ir = s->ir;
-    uint32_t tag = ir_tag(ir, ir_value_or_none(operand));
+    uint32_t value = ir_value_or_none(operand), tag = ir_tag(ir, value);
 
-    if (!((lanes & ~tag) && ir_is_local(ir, operand)))
-        return;
-    ir_set_tag(ir, operand, tag | lanes | QUEUED);
-    if (!(tag & QUEUED))
-        u32vec_push(ir->scratch, &s->stack, operand);
+    if (tag & SETTLED && lanes & ~tag) {
+        tag &= ~SETTLED;
+        u32vec_push(ir->scratch, &s->stack, value);
+    }
+    ir_set_tag(ir, value, tag | lanes);
 }
 
 /* Control */
@@ -188,18 +199,22 @@ static bool has_separate_lanes(struct ir *ir, uint32_t type)
     return type_length(ir, type) && type_is_data(ir, type);
 }
 
-static void mark_operands(struct sweeper *s, uint32_t inst, uint32_t lanes)
+static inline void mark_operands(struct sweeper *s, uint32_t inst)
+{
+    for (uint32_t i = 0, count = ir_count(s->ir, inst); i < count; i++)
+        need(s, ir_arg(s->ir, inst, i), ALL_LANES);
+}
+
+static void mark_some_lanes(struct sweeper *s, uint32_t inst, uint32_t lanes)
 {
     struct ir *ir = s->ir;
-    uint32_t count = ir_count(ir, inst);
 
-    if (lanes != ALL_LANES && (ir_op(ir, ir_type(ir, inst)) != SpvOpTypeVector ||
-                               (ir_traits(ir, inst) & (OP_LANEWISE | OP_GUARDED)) != OP_LANEWISE))
+    if (ir_op(ir, ir_type(ir, inst)) != SpvOpTypeVector ||
+        (ir_traits(ir, inst) & (OP_LANEWISE | OP_GUARDED)) != OP_LANEWISE)
         lanes = ALL_LANES;
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < ir_count(ir, inst); i++) {
         uint32_t operand = ir_arg(ir, inst, i);
-        bool by_lane = lanes != ALL_LANES && ir_is_value(operand) &&
-                       ir_op(ir, ir_type(ir, operand)) == SpvOpTypeVector;
+        bool by_lane = ir_is_value(operand) && ir_op(ir, ir_type(ir, operand)) == SpvOpTypeVector;
 
         need(s, operand, by_lane ? lanes : ALL_LANES);
     }
@@ -217,19 +232,15 @@ static void note_stuck_variables(struct sweeper *s, uint32_t inst)
             *map_put(ir->scratch, &s->stuck, ir_arg(ir, inst, i)) = true;
 }
 
-static void mark_instruction(struct sweeper *s, uint32_t inst)
+static inline void mark_instruction(struct sweeper *s, uint32_t inst, uint32_t lanes)
 {
     struct ir *ir = s->ir;
-    uint32_t lanes = ir_tag(ir, inst) & ALL_LANES;
 
-    ir_set_tag(ir, inst, lanes);
     switch (ir_op(ir, inst)) {
-    case SpvOpFunctionParameter:
-        return;
     case SpvOpVariable:
         for (uint32_t at = map_get(&s->stores_to, inst); at; at = s->stores.at[at - 1].next)
             need(s, s->stores.at[at - 1].inst, ALL_LANES);
-        return;
+        break;
     case SpvOpPhi:
         for (uint32_t i = 0; i < ir_count(ir, inst); i += 2) {
             need(s, ir_arg(ir, inst, i), lanes);
@@ -240,7 +251,7 @@ static void mark_instruction(struct sweeper *s, uint32_t inst)
     case SpvOpInBoundsAccessChain:
     case SpvOpFunctionCall:
         note_stuck_variables(s, inst);
-        mark_operands(s, inst, ALL_LANES);
+        mark_operands(s, inst);
         break;
     case SpvOpCompositeExtract: {
         uint32_t whole = ir_arg(ir, inst, 0);
@@ -257,7 +268,7 @@ static void mark_instruction(struct sweeper *s, uint32_t inst)
             (ir_op(ir, inst) == SpvOpVectorShuffle &&
              !(has_separate_lanes(ir, ir_type(ir, ir_arg(ir, inst, 0))) &&
                has_separate_lanes(ir, ir_type(ir, ir_arg(ir, inst, 1))))))
-            mark_operands(s, inst, ALL_LANES);
+            mark_operands(s, inst);
         else if (ir_op(ir, inst) == SpvOpCompositeInsert)
             mark_insert(s, inst, lanes);
         else if (ir_op(ir, inst) == SpvOpVectorShuffle)
@@ -266,10 +277,29 @@ static void mark_instruction(struct sweeper *s, uint32_t inst)
             mark_elements(s, inst, lanes);
         break;
     default:
-        mark_operands(s, inst, lanes);
+        if (lanes == ALL_LANES)
+            mark_operands(s, inst);
+        else
+            mark_some_lanes(s, inst, lanes);
         break;
     }
-    need_block(s, ir_block_of(ir, inst));
+}
+
+static void mark_stacked(struct sweeper *s)
+{
+    struct ir *ir = s->ir;
+
+    while (s->stack.count || s->constructs.count) {
+        if (!s->stack.count) {
+            mark_construct(s, VEC_POP(&s->constructs));
+            continue;
+        }
+        uint32_t inst = VEC_POP(&s->stack), lanes = ir_tag(ir, inst);
+
+        ir_set_tag(ir, inst, lanes | SETTLED);
+        mark_instruction(s, inst, lanes);
+        need_block(s, ir_block_of(ir, inst));
+    }
 }
 
 /* Roots */
@@ -306,32 +336,43 @@ static bool reads_local(const struct ir *ir, uint32_t inst)
     return ir_op(ir, root) == SpvOpVariable && ir_is_local(ir, root);
 }
 
-static void find_roots(struct sweeper *s, uint32_t label)
+/* Whether an instruction's effects make it needed, as far as is known yet. */
+static bool is_root(struct sweeper *s, uint32_t inst, const struct ir_block *block)
+{
+    struct ir *ir = s->ir;
+    uint32_t effects = effects_of(ir, inst), variable;
+
+    if (effects & OP_WRITES && (variable = local_target(ir, inst))) {
+        s->traits |= effects & OP_READS;
+        if (needed_lanes(ir, variable))
+            return true;
+        uint32_t *first = map_put(ir->scratch, &s->stores_to, variable);
+
+        VEC_PUSH(ir->scratch, &s->stores, (struct store){inst, *first});
+        *first = s->stores.count;
+        return false;
+    }
+    if (!(effects & (OP_READS | OP_WRITES | OP_CONVERGENT)))
+        return false;
+    if (effects & OP_WRITES || may_be_awaited(ir, inst, block)) {
+        s->traits |= OP_UNKNOWN;
+        return true;
+    }
+    if (effects & ~s->traits & OP_UNKNOWN && !reads_local(ir, inst))
+        s->traits |= effects & OP_UNKNOWN;
+    return false;
+}
+
+static void mark_end(struct sweeper *s, uint32_t label)
 {
     struct ir *ir = s->ir;
     const struct ir_block *block = ir_block(ir, label);
     uint32_t terminator = ir_terminator(ir, label);
 
-    for (uint32_t inst = ir_next(ir, label); inst != terminator; inst = ir_next(ir, inst)) {
-        uint32_t effects = effects_of(ir, inst), variable;
-
-        if (!(effects & (OP_READS | OP_WRITES | OP_CONVERGENT)))
-            continue;
-        if (effects & OP_WRITES && (variable = local_target(ir, inst))) {
-            uint32_t *first = map_put(ir->scratch, &s->stores_to, variable);
-
-            VEC_PUSH(ir->scratch, &s->stores, (struct store){inst, *first});
-            *first = s->stores.count;
-            s->traits |= effects & OP_READS;
-        } else if (effects & OP_WRITES || may_be_awaited(ir, inst, block)) {
-            need(s, inst, ALL_LANES);
-            s->traits |= OP_UNKNOWN;
-        } else if (effects & ~s->traits & OP_UNKNOWN && !reads_local(ir, inst)) {
-            s->traits |= effects & OP_UNKNOWN;
-        }
+    if (ir_traits(ir, terminator) & OP_WRITES) {
+        mark_operands(s, terminator);
+        need_block(s, label);
     }
-    if (ir_traits(ir, terminator) & OP_WRITES)
-        need(s, terminator, ALL_LANES);
     if (ir_traits(ir, terminator) & OP_ABORTS && ir_op(ir, terminator) != SpvOpUnreachable)
         s->traits |= OP_UNKNOWN;
     if (!ir->structured) {
@@ -341,6 +382,35 @@ static void find_roots(struct sweeper *s, uint32_t label)
         need_construct(s, label);
         s->traits |= OP_WRITES;
     }
+}
+
+static inline bool assembles(uint32_t op)
+{
+    return op == SpvOpCompositeInsert || op == SpvOpVectorShuffle || op == SpvOpCompositeConstruct;
+}
+
+static void mark_block(struct sweeper *s, uint32_t label)
+{
+    struct ir *ir = s->ir;
+    const struct ir_block *block = ir_block(ir, label);
+    uint32_t any = 0;
+
+    mark_end(s, label);
+    for (uint32_t inst = ir_prev(ir, ir_terminator(ir, label)); inst != label;
+         inst = ir_prev(ir, inst)) {
+        bool has_effects = ir_traits(ir, inst) & (OP_READS | OP_WRITES | OP_CONVERGENT);
+        uint32_t lanes = has_effects && is_root(s, inst, block) ? ALL_LANES : ir_tag(ir, inst);
+
+        ir_set_tag(ir, inst, lanes | SETTLED);
+        if (!lanes || assembles(ir_op(ir, inst)))
+            u32vec_push(ir->scratch, &s->doubtful, inst);
+        if (lanes)
+            mark_instruction(s, inst, lanes);
+        any |= lanes;
+    }
+    if (any)
+        need_block(s, label);
+    mark_stacked(s);
 }
 
 /* Removal */
@@ -353,7 +423,7 @@ static uint32_t filler(struct ir *ir, uint32_t inst, uint32_t type)
         uint32_t other = ir_arg(ir, inst, i);
 
         if (ir_is_value(other) && ir_type(ir, other) == type &&
-            (!ir_is_local(ir, other) || ir_tag(ir, other)))
+            (!ir_is_local(ir, other) || needed_lanes(ir, other)))
             return other;
     }
     return constant_undef(ir, type);
@@ -361,7 +431,7 @@ static uint32_t filler(struct ir *ir, uint32_t inst, uint32_t type)
 
 static bool drop_unneeded_operands(struct ir *ir, uint32_t inst)
 {
-    uint32_t lanes = ir_tag(ir, inst);
+    uint32_t lanes = needed_lanes(ir, inst);
     bool changed = false;
 
     if (ir_op(ir, inst) == SpvOpCompositeInsert && lanes != ALL_LANES &&
@@ -372,7 +442,7 @@ static bool drop_unneeded_operands(struct ir *ir, uint32_t inst)
     for (uint32_t i = 0; i < ir_count(ir, inst); i++) {
         uint32_t operand = ir_arg(ir, inst, i);
 
-        if (ir_is_local(ir, operand) && !ir_tag(ir, operand)) {
+        if (ir_is_local(ir, operand) && !needed_lanes(ir, operand)) {
             ir_set_arg(ir, inst, i, filler(ir, inst, ir_type(ir, operand)));
             changed = true;
         }
@@ -380,38 +450,33 @@ static bool drop_unneeded_operands(struct ir *ir, uint32_t inst)
     return changed;
 }
 
-static bool sweep_block(struct sweeper *s, uint32_t label)
+static bool sweep_instruction(struct ir *ir, struct ir_function *function, uint32_t inst)
 {
-    struct ir *ir = s->ir;
-    struct ir_function *function = s->function;
-    uint32_t terminator = ir_terminator(ir, label);
-    bool changed = false;
+    uint32_t op = ir_op(ir, inst);
 
-    for (uint32_t inst = ir_next(ir, label); inst != terminator; inst = ir_next(ir, inst)) {
-        uint32_t op = ir_op(ir, inst);
-
-        if (!ir_tag(ir, inst)) {
-            /* It may have been what kept a variable in memory. */
-            if (op == SpvOpFunctionCall || op == SpvOpCopyMemory ||
-                (ir_type(ir, inst) && op != SpvOpVariable &&
-                 type_is_pointer(ir, ir_type(ir, inst)) &&
-                 type_storage(ir, ir_type(ir, inst)) == SpvStorageClassFunction))
-                function->work |= WORK_PROMOTE;
-            ir_remove(ir, inst);
-            changed = true;
-        } else if ((op == SpvOpCompositeInsert || op == SpvOpVectorShuffle ||
-                    op == SpvOpCompositeConstruct) &&
-                   drop_unneeded_operands(ir, inst)) {
-            function->work |= WORK_SIMPLIFY;
-            changed = true;
-        }
+    if (needed_lanes(ir, inst)) {
+        if (!assembles(op) || !drop_unneeded_operands(ir, inst))
+            return false;
+        function->work |= WORK_SIMPLIFY;
+        return true;
     }
+    /* It may have been what kept a variable in memory. */
+    if (op == SpvOpFunctionCall || op == SpvOpCopyMemory ||
+        (ir_type(ir, inst) && op != SpvOpVariable && type_is_pointer(ir, ir_type(ir, inst)) &&
+         type_storage(ir, ir_type(ir, inst)) == SpvStorageClassFunction))
+        function->work |= WORK_PROMOTE;
+    ir_remove(ir, inst);
+    return true;
+}
+
+static void sweep_construct(struct ir *ir, struct ir_function *function, uint32_t label)
+{
     const struct ir_block *block = ir_block(ir, label);
+
     if (block->construct && block->merge && !(ir_tag(ir, label) & CONSTRUCT_NEEDED)) {
         cfg_jump(ir, function, label, cfg_merge(ir, label));
         cfg_set_construct(ir, label, CONSTRUCT_NONE, 0, 0);
     }
-    return changed;
 }
 
 /* Spares promotion a walk that could find nothing. */
@@ -434,16 +499,12 @@ bool pass_sweep(struct ir *ir, struct ir_function *function, const struct pass_c
 
     (void)call;
     ir_clear_tags(ir);
+    for (uint32_t place = function->blocks.count; place-- > 0;)
+        mark_block(&s, function->blocks.at[place]);
+    while (s.doubtful.count)
+        changed |= sweep_instruction(ir, function, VEC_POP(&s.doubtful));
     IR_EACH_BLOCK (label, function)
-        find_roots(&s, label);
-    while (s.stack.count || s.constructs.count) {
-        if (s.stack.count)
-            mark_instruction(&s, VEC_POP(&s.stack));
-        else
-            mark_construct(&s, VEC_POP(&s.constructs));
-    }
-    IR_EACH_BLOCK (label, function)
-        changed |= sweep_block(&s, label);
+        sweep_construct(ir, function, label);
     changed |= !function->has_cfg;
     function->traits = s.traits;
     if (!has_hopeful_variable(&s))

@@ -92,15 +92,14 @@ bool memory_is_coherent(struct ir *ir, uint32_t pointer)
            may_be_decorated(ir, pointer, DECOR_COHERENT, HOLDS_COHERENT);
 }
 
-/* Demotion changes the first. The others change when a ray is traced or an intersection reported.
- */
-static bool input_can_change(const struct ir *ir, uint32_t variable)
+enum built_in_change built_in_change(const struct ir *ir, uint32_t variable)
 {
     switch (decor_number(ir, variable, SpvDecorationBuiltIn, SpvBuiltInPosition)) {
     case SpvBuiltInHelperInvocation:
+        return CHANGES_ON_DEMOTION;
     case SpvBuiltInRayTmaxKHR:
     case SpvBuiltInHitTNV:
-        return true;
+        return CHANGES_ON_INTERSECTION;
     case SpvBuiltInSubgroupSize:
     case SpvBuiltInSubgroupLocalInvocationId:
     case SpvBuiltInSubgroupEqMask:
@@ -110,11 +109,20 @@ static bool input_can_change(const struct ir *ir, uint32_t variable)
     case SpvBuiltInSubgroupLtMask:
     case SpvBuiltInSMIDNV:
     case SpvBuiltInWarpIDNV:
-        return ir_has_capability(ir, SpvCapabilityRayTracingKHR) ||
-               ir_has_capability(ir, SpvCapabilityRayTracingNV);
+        return CHANGES_ON_SHADER_CALL;
     default:
-        return false;
+        return CHANGES_NEVER;
     }
+}
+
+static bool input_can_change(const struct ir *ir, uint32_t variable)
+{
+    enum built_in_change change = built_in_change(ir, variable);
+
+    if (change != CHANGES_ON_SHADER_CALL)
+        return change != CHANGES_NEVER;
+    return ir_has_capability(ir, SpvCapabilityRayTracingKHR) ||
+           ir_has_capability(ir, SpvCapabilityRayTracingNV);
 }
 
 static bool is_uniform_block(const struct ir *ir, uint32_t variable)

@@ -24,6 +24,16 @@ bool memory_is_volatile(struct ir *ir, uint32_t pointer);
 /* Whether other invocations may be meant to see, or to change, what is there. */
 bool memory_is_coherent(struct ir *ir, uint32_t pointer);
 
+/* When the value of a built-in input can change within an invocation. */
+enum built_in_change {
+    CHANGES_NEVER, /* or it is no built-in */
+    CHANGES_ON_DEMOTION,
+    CHANGES_ON_INTERSECTION, /* that is reported */
+    CHANGES_ON_SHADER_CALL,  /* after which the invocation may be in another subgroup */
+};
+
+enum built_in_change built_in_change(const struct ir *ir, uint32_t variable);
+
 /* Whether it holds the same for the whole of an invocation. */
 bool memory_is_constant(const struct ir *ir, uint32_t pointer);
 

@@ -8,22 +8,14 @@
 #include "passes/passes.h"
 #include "passes/transform/module.h"
 
-static bool can_change(const struct ir *ir, uint32_t model, uint32_t built_in)
+static bool can_change(const struct ir *ir, uint32_t model, uint32_t variable)
 {
-    switch (built_in) {
-    case SpvBuiltInHelperInvocation:
+    switch (built_in_change(ir, variable)) {
+    case CHANGES_ON_DEMOTION:
         return model == SpvExecutionModelFragment && ir->version >= SPIRV_VERSION(6);
-    case SpvBuiltInRayTmaxKHR:
+    case CHANGES_ON_INTERSECTION:
         return model == SpvExecutionModelIntersectionKHR;
-    case SpvBuiltInSMIDNV:
-    case SpvBuiltInWarpIDNV:
-    case SpvBuiltInSubgroupSize:
-    case SpvBuiltInSubgroupLocalInvocationId:
-    case SpvBuiltInSubgroupEqMask:
-    case SpvBuiltInSubgroupGeMask:
-    case SpvBuiltInSubgroupGtMask:
-    case SpvBuiltInSubgroupLeMask:
-    case SpvBuiltInSubgroupLtMask:
+    case CHANGES_ON_SHADER_CALL:
         return model >= SpvExecutionModelRayGenerationKHR &&
                model <= SpvExecutionModelCallableKHR && model != SpvExecutionModelAnyHitKHR;
     default:
@@ -67,8 +59,7 @@ bool pass_spread_volatile(struct ir *ir, const struct pass_call *call)
         for (uint32_t i = ENTRY_INTERFACE; i < ir_count(ir, entry); i++) {
             uint32_t variable = ir_arg(ir, entry, i);
 
-            if (!can_change(ir, ir_literal(ir, entry, ENTRY_MODEL),
-                            decor_number(ir, variable, SpvDecorationBuiltIn, UINT32_MAX)))
+            if (!can_change(ir, ir_literal(ir, entry, ENTRY_MODEL), variable))
                 continue;
             ir_set_tag(ir, variable, true);
             has_any = true;

@@ -23,48 +23,52 @@ void machine_fault(struct machine *m, const char *format, ...)
     longjmp(m->stop, 1);
 }
 
-static struct lane *memory_lane(struct machine *m, uint32_t pointer, uint32_t lane)
+static struct lane *memory_lane(struct machine *m, uint32_t pointer, const struct type *type,
+                                uint32_t lane)
 {
-    const struct type *type = type_of(m, pointer);
+    bool in_buffer = type_of(m, pointer)->in_buffer;
     struct lane base = *value_of(m, pointer);
-    uint64_t address = base.bits + (type->in_buffer ? type->pointee->words[lane] : lane);
+    uint64_t address = base.bits + (in_buffer ? type->words[lane] : lane);
 
-    if (base.undefined || (type->in_buffer && address >= BUFFER_COUNT * BUFFER_WORDS))
+    if (base.undefined || (in_buffer && address >= BUFFER_COUNT * BUFFER_WORDS))
         machine_fault(m, "an index is out of bounds or undefined");
     return &m->memory.at[address];
 }
 
-void machine_read(struct machine *m, uint32_t pointer, struct lane *value)
+void machine_read(struct machine *m, uint32_t pointer, const struct type *type, struct lane *value)
 {
-    for (uint32_t lane = 0; lane < type_of(m, pointer)->pointee->lane_count; lane++)
-        value[lane] = *memory_lane(m, pointer, lane);
+    for (uint32_t lane = 0; lane < type->lane_count; lane++)
+        value[lane] = *memory_lane(m, pointer, type, lane);
 }
 
-void machine_write(struct machine *m, uint32_t pointer, const struct lane *value)
+void machine_write(struct machine *m, uint32_t pointer, const struct type *type,
+                   const struct lane *value)
 {
     if (m->current->demoted && type_of(m, pointer)->in_buffer)
         return;
-    for (uint32_t lane = 0; lane < type_of(m, pointer)->pointee->lane_count; lane++)
-        *memory_lane(m, pointer, lane) = value[lane];
+    for (uint32_t lane = 0; lane < type->lane_count; lane++)
+        *memory_lane(m, pointer, type, lane) = value[lane];
 }
 
 void machine_start_variable(struct machine *m)
 {
     uint32_t id = word_at(m, 2), initializer = word_at(m, 4);
+    const struct type *type = type_of(m, id)->pointee;
 
-    for (uint32_t lane = 0; lane < type_of(m, id)->pointee->lane_count; lane++)
-        *memory_lane(m, id, lane) =
+    for (uint32_t lane = 0; lane < type->lane_count; lane++)
+        *memory_lane(m, id, type, lane) =
             initializer ? value_of(m, initializer)[lane] : (struct lane){0, true};
 }
 
 static void copy_memory(struct machine *m)
 {
+    uint32_t target = word_at(m, 1), source = word_at(m, 2);
+    const struct type *type = type_of(m, type_of(m, source)->pointee ? source : target)->pointee;
     struct arena_mark mark = arena_mark(m->arena);
-    struct lane *value =
-        ARENA_NEW(m->arena, struct lane, type_of(m, word_at(m, 2))->pointee->lane_count);
+    struct lane *value = ARENA_NEW(m->arena, struct lane, type->lane_count);
 
-    machine_read(m, word_at(m, 2), value);
-    machine_write(m, word_at(m, 1), value);
+    machine_read(m, source, type, value);
+    machine_write(m, target, type, value);
     arena_release(m->arena, mark);
 }
 
@@ -76,9 +80,9 @@ static void atomic(struct machine *m, uint32_t opcode)
     struct operation op = {opcode, false,          shape,
                            2,      {shape, shape}, {old, value_of(m, word_at(m, 6))}};
 
-    machine_read(m, word_at(m, 3), old);
+    machine_read(m, word_at(m, 3), m->slots[m->inst].type, old);
     evaluate(&op, &new);
-    machine_write(m, word_at(m, 3), &new);
+    machine_write(m, word_at(m, 3), m->slots[m->inst].type, &new);
 }
 
 static uint32_t incoming_value(struct machine *m)
@@ -215,10 +219,10 @@ static void execute(struct machine *m, uint32_t opcode)
         machine_start_variable(m);
         break;
     case SpvOpLoad:
-        machine_read(m, word_at(m, 3), value_of(m, word_at(m, 2)));
+        machine_read(m, word_at(m, 3), m->slots[m->inst].type, value_of(m, word_at(m, 2)));
         break;
     case SpvOpStore:
-        machine_write(m, word_at(m, 1), value_of(m, word_at(m, 2)));
+        machine_write(m, word_at(m, 1), type_of(m, word_at(m, 2)), value_of(m, word_at(m, 2)));
         break;
     case SpvOpCopyMemory:
         copy_memory(m);
@@ -280,8 +284,9 @@ static void collect_results(struct machine *m)
         m->state->buffers[n / BUFFER_WORDS][n % BUFFER_WORDS] = defined_word(m, m->memory.at[n]);
     if (!m->output || m->state->discarded)
         return;
-    for (uint32_t n = 0; n < type_of(m, m->output)->pointee->lane_count && n < OUTPUT_WORDS; n++)
-        m->state->output[n] = defined_word(m, *memory_lane(m, m->output, n));
+    const struct type *type = type_of(m, m->output)->pointee;
+    for (uint32_t n = 0; n < type->lane_count && n < OUTPUT_WORDS; n++)
+        m->state->output[n] = defined_word(m, *memory_lane(m, m->output, type, n));
 }
 
 static void run(struct machine *m, spvmill_module module)

@@ -88,7 +88,8 @@ static void load_type(struct machine *m, uint32_t opcode)
         add_parts(m, type, word_count(m) - 2, 0);
         break;
     case SpvOpTypePointer:
-        type->pointee = type_of(m, word_at(m, 3));
+    case SpvOpTypeUntypedPointerKHR:
+        type->pointee = opcode == SpvOpTypePointer ? type_of(m, word_at(m, 3)) : NULL;
         type->in_buffer = word_at(m, 2) == SpvStorageClassUniform ||
                           word_at(m, 2) == SpvStorageClassStorageBuffer;
         break;
@@ -147,7 +148,7 @@ static void fill_input(struct machine *m, uint32_t id)
     if (built_in != SpvBuiltInLocalInvocationIndex && built_in != SpvBuiltInLocalInvocationId &&
         built_in != SpvBuiltInGlobalInvocationId)
         machine_fault(m, "this input is not covered");
-    machine_write(m, id, value);
+    machine_write(m, id, type_of(m, id)->pointee, value);
 }
 
 static void place_variable(struct machine *m)
@@ -229,7 +230,8 @@ void machine_load(struct machine *m, spvmill_module module)
             add_invocation(m);
         m->current = &m->invocations.at[n];
         for (m->inst = 1; m->inst < m->ix.inst_count; m->inst++)
-            if (m->ix.insts[m->inst].opcode == SpvOpVariable)
+            if (m->ix.insts[m->inst].opcode == SpvOpVariable ||
+                m->ix.insts[m->inst].opcode == SpvOpUntypedVariableKHR)
                 place_variable(m);
     }
 }

@@ -23,8 +23,8 @@ struct type {
     uint32_t *words; /* of each lane in a buffer */
     uint32_t part_count;
     struct part *parts;
-    const struct type *pointee;
-    bool in_buffer; /* of a pointer: its pointee has an explicit layout */
+    const struct type *pointee; /* NULL for an untyped pointer */
+    bool in_buffer;             /* of a pointer: its pointee has an explicit layout */
 };
 
 /* What is known of each instruction. */
@@ -67,9 +67,10 @@ void machine_load(struct machine *m, spvmill_module module);
 /* Computes an instruction that is a function of its operands, which start at word `first`. */
 void machine_compute(struct machine *m, uint32_t opcode, uint32_t first);
 
-/* Copies between a value and what the pointer with this id points to. */
-void machine_read(struct machine *m, uint32_t pointer, struct lane *value);
-void machine_write(struct machine *m, uint32_t pointer, const struct lane *value);
+/* Copies between a value of a type and where the pointer with this id points. */
+void machine_read(struct machine *m, uint32_t pointer, const struct type *type, struct lane *value);
+void machine_write(struct machine *m, uint32_t pointer, const struct type *type,
+                   const struct lane *value);
 
 /* Gives the variable being executed its initialiser, or makes it undefined. */
 void machine_start_variable(struct machine *m);

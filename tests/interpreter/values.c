@@ -16,9 +16,10 @@ static struct part find_part(const struct machine *m, const struct type *type, u
     return found;
 }
 
-static void access_chain(const struct machine *m, uint32_t first, struct lane *result)
+static void access_chain(const struct machine *m, const struct type *type, uint32_t first,
+                         struct lane *result)
 {
-    const struct type *pointer = type_of(m, word_at(m, first)), *type = pointer->pointee;
+    const struct type *pointer = type_of(m, word_at(m, first));
 
     *result = *value_of(m, word_at(m, first));
     for (uint32_t n = first + 1; n < word_count(m); n++) {
@@ -30,6 +31,17 @@ static void access_chain(const struct machine *m, uint32_t first, struct lane *r
         result->undefined |= !inside;
         type = part.type;
     }
+}
+
+/* A runtime array reaches to the end of its buffer. */
+static void array_length(const struct machine *m, const struct type *type, uint32_t first,
+                         struct lane *result)
+{
+    struct lane block = *value_of(m, word_at(m, first));
+    struct part array = type->parts[word_at(m, first + 1)];
+
+    result->bits = (BUFFER_WORDS - array.word) / array.type->parts[1].word;
+    result->undefined = block.undefined;
 }
 
 static void shuffle(const struct machine *m, uint32_t first, struct lane *result)
@@ -127,7 +139,17 @@ void machine_compute(struct machine *m, uint32_t opcode, uint32_t first)
         break;
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
-        access_chain(m, first, result);
+        access_chain(m, type_of(m, operand)->pointee, first, result);
+        break;
+    case SpvOpUntypedAccessChainKHR:
+    case SpvOpUntypedInBoundsAccessChainKHR:
+        access_chain(m, type_of(m, operand), first + 1, result);
+        break;
+    case SpvOpArrayLength:
+        array_length(m, type_of(m, operand)->pointee, first, result);
+        break;
+    case SpvOpUntypedArrayLengthKHR:
+        array_length(m, type_of(m, operand), first + 1, result);
         break;
     case SpvOpExtInst:
         extended(m, result);

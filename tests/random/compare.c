@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "random/keeping.h"
 #include "random/trial.h"
 #include "support/isolate.h"
 #include "support/peer.h"
@@ -10,13 +11,14 @@
 #include "support/tally.h"
 
 static const char usage[] =
-    "usage: random-programs [OPTIONS] -- FLAGS...\n"
+    "usage: random-programs [OPTIONS] [-- FLAGS...]\n"
     "Fails if a program gets no valid output, or computes something else afterwards.\n"
     "  -n N        N programs (200)\n"
     "  -s SEED     that of the first (1)\n"
     "  -z N        programs of about N statements; small ones give failures that are easy to read\n"
     "  -l          programs that are rich in loops\n"
-    "  -r N        for each program, N flags drawn from FLAGS in a random order\n"
+    "  -r N        for each program, N flags drawn from FLAGS in a random order. With no FLAGS\n"
+    "              they are drawn from all that keep results, and a program may be refused.\n"
     "  -b FLAGS    put these first, also with -r\n"
     "  -d          keep specialization constants at their defaults, for flags that freeze them\n"
     "  -p          check each module with SPIRV-Tools' validator too\n"
@@ -30,6 +32,7 @@ struct result {
     uint32_t seed;
     size_t word_count;
     uint64_t steps_before, steps_after;
+    bool refused;
     char flags[400], failure[400];
 };
 
@@ -38,9 +41,8 @@ struct comparison {
     struct program_request request;
     uint32_t count, first_seed, draw_count, verbosity;
     const char *prefix, *folder;
-    bool defaults_only, ask_peer, keep_all;
-    char **flags;
-    uint32_t flag_count;
+    bool defaults_only, may_refuse, ask_peer, keep_all;
+    string_list flags;
     spvmill_context *ctx;
     struct result *results;
     struct pass_tally *tally;
@@ -62,9 +64,9 @@ static struct trial begin_trial(struct comparison *c, uint32_t job)
 
     arena_reset(&c->arena);
     text_add(&flags, c->prefix);
-    for (uint32_t n = 0; n < (c->draw_count ? c->draw_count : c->flag_count); n++)
+    for (uint32_t n = 0; n < (c->draw_count ? c->draw_count : c->flags.count); n++)
         text_printf(&flags, "%s%s", flags.chars.count ? " " : "",
-                    c->flags[c->draw_count ? random_below(&random, c->flag_count) : n]);
+                    c->flags.at[c->draw_count ? random_below(&random, c->flags.count) : n]);
     trial.flags = text_string(&flags);
     trial.program = generate_program(&c->arena, c->request);
     trial.input = trial_assemble(&c->arena, trial.program);
@@ -109,7 +111,7 @@ static const char *compare_runs(struct comparison *c, struct trial *trial)
         struct shader_state before, after;
 
         generate_inputs(trial->program, set, &before);
-        before.specialized &= !c->defaults_only;
+        before.specialized &= !c->defaults_only && !keeping_needs_defaults(trial->flags);
         after = before;
 
         const char *fault = interpret(&c->arena, trial->input, &before);
@@ -150,12 +152,26 @@ static const char *blame(struct comparison *c, struct trial trial)
     return arena_printf(&c->arena, " (from --pass-limit=%u on)", bad);
 }
 
+/* A transforming pass has said why it cannot do what was asked. */
+static bool was_refused(const struct comparison *c, const struct trial *trial)
+{
+    size_t count;
+    const spvmill_diagnostic *messages = spvmill_diagnostics(c->ctx, &count);
+
+    return count == 1 && messages->severity == SPVMILL_ERROR &&
+           keeping_allows_refusal(trial->flags, messages);
+}
+
 static const char *judge(struct comparison *c, struct trial *trial)
 {
     const char *failure = ask_peer(c, trial, "input", trial->input);
 
-    if (failure || (failure = optimize(c, trial, trial->flags)))
+    if (failure)
         return failure;
+    if ((failure = optimize(c, trial, trial->flags))) {
+        trial->result->refused = c->may_refuse && was_refused(c, trial);
+        return trial->result->refused ? NULL : failure;
+    }
     tally_add(c->tally, spvmill_last_statistics(c->ctx));
     trial->output = copy_module(&c->arena, trial->output);
     if ((failure = ask_peer(c, trial, "output", trial->output)) ||
@@ -188,12 +204,13 @@ static int by_size(const void *a, const void *b)
 /* Returns the number of failures, and shows the smallest. */
 static uint32_t report(struct comparison *c)
 {
-    uint32_t failure_count = 0;
+    uint32_t failure_count = 0, refusal_count = 0;
     double before = 0, after = 0;
 
     qsort(c->results, c->count, sizeof *c->results, by_size);
     for (const struct result *r = c->results; r < c->results + c->count; r++)
         if (!*r->failure) {
+            refusal_count += r->refused;
             before += (double)r->steps_before;
             after += (double)r->steps_after;
         } else if (failure_count++ < MAX_FAILURES_SHOWN) {
@@ -205,7 +222,8 @@ static uint32_t report(struct comparison *c)
     if (c->verbosity > 1)
         tally_print_rules(c->tally);
     printf("instructions executed: %.0f before, %.0f after\n", before, after);
-    printf("programs: %u passed, %u failed\n", c->count - failure_count, failure_count);
+    printf("programs: %u passed, %u refused, %u failed\n", c->count - failure_count - refusal_count,
+           refusal_count, failure_count);
     return failure_count;
 }
 
@@ -232,17 +250,19 @@ static void parse_option(struct comparison *c, int option)
 int main(int argc, char **argv)
 {
     struct comparison c = {.count = 200, .first_seed = 1, .prefix = ""};
+    struct arena lasting = {0};
 
     for (int option; (option = getopt(argc, argv, "+n:s:z:lr:b:dpvo:k")) != -1;)
         parse_option(&c, option);
-    if (optind == argc || c.count == 0)
+    if ((optind == argc && !c.draw_count) || c.count == 0)
         die("%s", usage);
     if (c.ask_peer)
         peer_require();
-    c.flags = argv + optind;
-    c.flag_count = (uint32_t)(argc - optind);
-    spvmill_options_destroy(must_parse_options(
-        arena_printf(&c.arena, "%s %s", c.prefix, join_strings(&c.arena, c.flags, argc - optind))));
+    c.may_refuse = optind == argc;
+    c.flags = c.may_refuse ? keeping_flags(&lasting)
+                           : (string_list){.at = argv + optind, .count = (uint32_t)(argc - optind)};
+    spvmill_options_destroy(must_parse_options(arena_printf(
+        &c.arena, "%s %s", c.prefix, join_strings(&c.arena, c.flags.at, (int)c.flags.count))));
     c.ctx = must_create_context();
     c.results = isolate_shared_memory(c.count * sizeof *c.results);
     c.tally = tally_create();
@@ -252,5 +272,6 @@ int main(int argc, char **argv)
     uint32_t failure_count = report(&c);
     spvmill_context_destroy(c.ctx);
     arena_destroy(&c.arena);
+    arena_destroy(&lasting);
     return failure_count ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -1,7 +1,7 @@
 RANDOM_LIBS = tests/libgenerator.a tests/libinterpreter.a $(TEST_LIBS)
 
 check_PROGRAMS += random-programs
-random_programs_SOURCES = %D%/compare.c %D%/trial.c %D%/trial.h
+random_programs_SOURCES = %D%/compare.c %D%/keeping.c %D%/keeping.h %D%/trial.c %D%/trial.h
 random_programs_CPPFLAGS = $(TEST_CPPFLAGS) $(PEER_CFLAGS)
 random_programs_LDADD = $(RANDOM_LIBS) $(PEER_LIBS)
 

@@ -16,5 +16,4 @@ run -s 4001 -n 150 -l -z 5 -r 4 -- --ccp --code-sink --strength-reduction --merg
 run -s 5001 -n 100 -z 6 -r 6 -- --inline --promote --simplify --copy-propagate-arrays \
     --eliminate-dead-members --merge-functions --reduce-load-size --resize-accesses \
     --simplify-globals --simplify-signatures
-run -s 6001 -n 100 -z 6 -r 4 -- --scalar-replacement --workaround-1209 --fix-func-call-param \
-    --trim-capabilities --canonicalize-ids --strip-nonsemantic --inline
+run -s 6001 -n 200 -z 6 -r 6

@@ -18,6 +18,8 @@
     "OpEntryPoint GLCompute %main \"main\"\n"             \
     "OpDecorate %block BufferBlock\n"                     \
     "OpMemberDecorate %block 0 Offset 0\n"                \
+    "OpMemberDecorate %block 1 Offset 24\n"               \
+    "OpDecorate %rest ArrayStride 16\n"                   \
     "OpDecorate %buffer Binding 1\n"                      \
     "%void = OpTypeVoid\n"                                \
     "%type = OpTypeFunction %void\n"                      \
@@ -28,7 +30,8 @@
     "%minus_two = OpConstant %int -2\n"                   \
     "%undef = OpUndef %int\n"                             \
     "%array = OpTypeArray %int %one\n"                    \
-    "%block = OpTypeStruct %int\n"                        \
+    "%rest = OpTypeRuntimeArray %int\n"                   \
+    "%block = OpTypeStruct %int %rest\n"                  \
     "%block_pointer = OpTypePointer Uniform %block\n"     \
     "%word_pointer = OpTypePointer Uniform %int\n"        \
     "%array_pointer = OpTypePointer Function %array\n"    \
@@ -52,6 +55,7 @@ static const struct example {
     {SHADER("%result = OpSRem %int %x %minus_two"), 1, NULL},
     {SHADER("%result = OpSMod %int %x %minus_two"), -1, NULL},
     {SHADER("%result = OpIMul %int %undef %zero"), 0, NULL},
+    {SHADER("%result = OpArrayLength %int %buffer 1"), 62, NULL},
     /* Two phis swap their values in each of six rounds after the first. */
     {SHADER("OpBranch %loop\n"
             "%loop = OpLabel\n"

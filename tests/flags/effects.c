@@ -3,6 +3,7 @@
 
 static const struct effect *const lists[] = {
     optimizing_effects,
+    transforming_effects,
 };
 
 const struct effect *effect_find(const char *flag)

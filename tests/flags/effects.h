@@ -29,6 +29,7 @@ struct effect {
 #define CHANGES(name, what) .flag = (name), .direction = EFFECT_CHANGES, .measure = (what)
 
 extern const struct effect optimizing_effects[];
+extern const struct effect transforming_effects[];
 
 /* NULL if the flag has no measure. */
 const struct effect *effect_find(const char *flag);

@@ -6,8 +6,10 @@ EXTRA_DIST += %D%/sample.sh
 compare_flags_SOURCES = \
 	%D%/compare.c \
 	%D%/effects.c %D%/effects.h \
+	%D%/face.c %D%/face.h \
 	%D%/optimizing.c \
 	%D%/report.c \
+	%D%/transforming.c \
 	%D%/trial.c %D%/trial.h \
 	%D%/view.c %D%/view.h
 compare_flags_CPPFLAGS = $(TEST_CPPFLAGS)

@@ -90,8 +90,6 @@ bool pass_modify_reconvergence(struct ir *ir, const struct pass_call *call)
         changed = module_unlist_dead(ir, SECTION_MODES);
         return module_drop_extension(ir, extension) || changed;
     }
-    if (!ir->structured)
-        ir_refuse(ir, "reconvergence", "only a shader can reconverge maximally");
     VEC_EACH (entry, &ir->sections[SECTION_ENTRY_POINTS]) {
         uint32_t function = ir_arg(ir, entry, ENTRY_FUNCTION);
         uint32_t kind = ir_lit(ir, SpvExecutionModeMaximallyReconvergesKHR);
@@ -102,9 +100,12 @@ bool pass_modify_reconvergence(struct ir *ir, const struct pass_call *call)
         u32vec_push(ir->arena, modes, ir_new(ir, SpvOpExecutionMode, 0, IR_ARGS(function, kind)));
         changed = true;
     }
-    if (changed)
-        module_add_extension(ir, extension);
-    return changed;
+    if (!changed)
+        return false;
+    module_add_extension(ir, extension);
+    /* The mode is for shaders. A kernel can be one too only if it keeps their rules. */
+    module_add_capability(ir, SpvCapabilityShader);
+    return true;
 }
 
 /* Reflection and non-semantic information */

@@ -3,6 +3,7 @@
  * Coherent and Volatile move from the declarations to each access that they may reach. Workgroup
  * memory counts as coherent, and the scope Device becomes QueueFamily.
  *
+ * Skips:   a module with any other model.
  * Refuses: an access to such memory that has no place for the operands.
  * Cost:    walks of the code, until no pointer or image gains a qualifier.
  */
@@ -150,16 +151,6 @@ static void upgrade_texel_access(struct ir *ir, uint32_t inst)
                  SpvImageOperandsVolatileTexelMask, SpvScopeQueueFamily);
 }
 
-static void upgrade_copy(struct ir *ir, uint32_t copy)
-{
-    uint32_t target = ir_arg(ir, copy, 0), source = ir_arg(ir, copy, 1);
-    uint32_t load = ir_build(ir, copy, SpvOpLoad, pointee_of(ir, source), IR_ARGS(source));
-
-    ir_rewrite(ir, copy, SpvOpStore, IR_ARGS(target, load));
-    upgrade_access(ir, load);
-    upgrade_access(ir, copy);
-}
-
 /* Modf and Frexp take no memory operands, so their second result is stored apart. */
 static void upgrade_second_result(struct ir *ir, uint32_t inst)
 {
@@ -246,8 +237,9 @@ static void upgrade(struct ir *ir, uint32_t inst)
         upgrade_atomic(ir, inst);
     } else if (!touches_qualified(ir, inst)) {
         return;
-    } else if (op == SpvOpCopyMemory && ir_count(ir, inst) == 2) {
-        upgrade_copy(ir, inst);
+    } else if (op == SpvOpCopyMemory) {
+        upgrade_access(ir, module_split_copy(ir, inst));
+        upgrade_access(ir, inst);
     } else if (op == IR_GLSL(Modf) || op == IR_GLSL(Frexp)) {
         upgrade_second_result(ir, inst);
     } else {
@@ -285,16 +277,15 @@ bool pass_upgrade_memory_model(struct ir *ir, const struct pass_call *call)
     uint32_t record = ir->sections[SECTION_MEMORY_MODEL].at[0], model = ir_literal(ir, record, 1);
 
     (void)call;
-    if (model == SpvMemoryModelVulkan)
+    if (model != SpvMemoryModelGLSL450)
         return false;
-    if (model == SpvMemoryModelOpenCL || !ir->logical)
+    if (!ir->logical)
         ir_refuse(ir, RULE, "only a shader can have the Vulkan memory model");
     if (ir->version < SPIRV_VERSION(3))
         ir_refuse(ir, RULE, "the Vulkan memory model needs SPIR-V 1.3; compile for Vulkan 1.1");
     ir_set_arg(ir, record, 1, ir_lit(ir, SpvMemoryModelVulkan));
     module_add_capability(ir, SpvCapabilityVulkanMemoryModel);
-    if (ir->version < SPIRV_VERSION(5))
-        module_add_extension(ir, "SPV_KHR_vulkan_memory_model");
+    module_add_extension(ir, "SPV_KHR_vulkan_memory_model");
 
     module_order_blocks(ir);
     ir_clear_tags(ir);

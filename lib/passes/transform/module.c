@@ -134,6 +134,43 @@ u32vec module_reach(struct ir *ir, uint32_t entry)
     return reached;
 }
 
+/* Adds to an access the memory operands that start at operand n of a copy, but for one bit and its
+ * parameter. Returns the operand after them. */
+static uint32_t pass_memory_operands(struct ir *ir, uint32_t copy, uint32_t n, uint32_t left_out,
+                                     u32vec *args)
+{
+    if (n == ir_count(ir, copy))
+        return n;
+    uint32_t mask = ir_literal(ir, copy, n++);
+    u32vec_push(ir->scratch, args, ir_lit(ir, mask & ~left_out));
+    for (; mask; mask &= mask - 1) {
+        uint32_t bit = mask & (0 - mask);
+
+        if (!grammar_enumerant(KIND_MemoryAccess, bit)->parameters)
+            continue;
+        if (bit != left_out)
+            u32vec_push(ir->scratch, args, ir_arg(ir, copy, n));
+        n++;
+    }
+    return n;
+}
+
+uint32_t module_split_copy(struct ir *ir, uint32_t copy)
+{
+    uint32_t target = ir_arg(ir, copy, 0), source = ir_arg(ir, copy, 1);
+    uint32_t type = pointee_of(ir, pointee_of(ir, source) ? source : target);
+    u32vec load = {0}, store = {0};
+
+    u32vec_push(ir->scratch, &load, source);
+    u32vec_append(ir->scratch, &store, (uint32_t[]){target, 0}, 2);
+    uint32_t n = pass_memory_operands(ir, copy, 2, SpvMemoryAccessMakePointerVisibleMask, &store);
+    pass_memory_operands(ir, copy, n < ir_count(ir, copy) ? n : 2,
+                         SpvMemoryAccessMakePointerAvailableMask, &load);
+    store.at[1] = ir_build(ir, copy, SpvOpLoad, type, load.count, load.at);
+    ir_rewrite(ir, copy, SpvOpStore, store.count, store.at);
+    return store.at[1];
+}
+
 /* Names */
 
 struct names names_find(struct ir *ir)

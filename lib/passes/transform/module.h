@@ -35,6 +35,10 @@ bool module_has_mode(const struct ir *ir, uint32_t mode);
 /* The functions that an entry point can reach, itself first, in scratch memory. */
 u32vec module_reach(struct ir *ir, uint32_t entry);
 
+/* Makes an OpCopyMemory an OpStore of a new load, which is returned. Each gets its memory operands.
+ */
+uint32_t module_split_copy(struct ir *ir, uint32_t copy);
+
 /* The names in a module. */
 struct names {
     struct map records; /* by target and member */

@@ -207,6 +207,25 @@ static void halve(struct narrower *n, uint32_t inst)
     make_conversion(ir, inst, half);
 }
 
+/* Members keep the decoration, since applications reflect on them. */
+static bool drop_relaxed(struct ir *ir)
+{
+    bool changed = false;
+
+    for (uint32_t value = 1, end = ir->value_count; value < end; value++) {
+        uint32_t op = ir_op(ir, value);
+
+        if (op != IR_DEAD && op != SpvOpTypeStruct &&
+            ir_grammar(op)->op_class != CLASS_Annotation && decor_has(ir, value, DECOR_RELAXED)) {
+            decor_drop(ir, value, DECOR_RELAXED);
+            changed = true;
+        }
+    }
+    if (changed)
+        ir_intern_again(ir);
+    return changed;
+}
+
 bool pass_relaxed_to_half(struct ir *ir, const struct pass_call *call)
 {
     struct narrower n = {.ir = ir};
@@ -229,5 +248,5 @@ bool pass_relaxed_to_half(struct ir *ir, const struct pass_call *call)
     VEC_EACH (inst, &n.halved)
         if (ir_tag(ir, inst) != inst && !n.wide_uses[inst])
             ir_remove(ir, inst);
-    return module_drop_decorations(ir, IR_ARGS(SpvDecorationRelaxedPrecision));
+    return drop_relaxed(ir) || n.halved.count;
 }

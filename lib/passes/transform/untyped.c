@@ -2,7 +2,7 @@
  *
  * Refuses: an instruction whose meaning depends on what such a pointer points to, and that has no
  *          untyped form.
- * Cost:    one walk of the code, and one of the records.
+ * Cost:    two walks of the code, and one of the records.
  */
 #include "ir/debug.h"
 #include "passes/passes.h"
@@ -92,20 +92,60 @@ static void insert_type(struct ir *ir, uint32_t inst, uint32_t op, uint32_t n, u
     ir_rewrite(ir, inst, op, args.count, args.at);
 }
 
+/* Whether what a pointer points to does not tell its layout. The strides and order of a matrix are
+ * decorations of a struct, and only a block says which rules hold for a part of it. */
+static bool lacks_layout(const struct ir *ir, uint32_t pointer)
+{
+    uint32_t type = type_without_arrays(ir, pointee_of(ir, pointer));
+
+    return ir_op(ir, type) == SpvOpTypeMatrix ||
+           (ir->decor_seen & DECOR_BUFFER_BLOCK &&
+            type_storage(ir, ir_type(ir, pointer)) == SpvStorageClassUniform &&
+            !decor_has(ir, type, DECOR_BLOCK | DECOR_BUFFER_BLOCK));
+}
+
+/* Has a chain start where the chain or copy before it does. */
+static void start_earlier(struct ir *ir, uint32_t chain)
+{
+    uint32_t base = ir_arg(ir, chain, 0);
+    u32vec args = {0};
+
+    if (!lacks_layout(ir, base) || (!ir_is_chain(ir, base) && ir_op(ir, base) != SpvOpCopyObject))
+        return;
+    u32vec_append(ir->scratch, &args, ir_args(ir, base), ir_count(ir, base));
+    u32vec_append(ir->scratch, &args, ir_args(ir, chain) + 1, ir_count(ir, chain) - 1);
+    decor_pass_non_uniform(ir, base, chain);
+    ir_rewrite(ir, chain, args.count > 1 ? SpvOpAccessChain : SpvOpCopyObject, args.count, args.at);
+}
+
+/* Operand n of a cooperative matrix's load or store counts elements, and will count bytes. */
+static void scale_stride(struct ir *ir, uint32_t inst, uint32_t n)
+{
+    if (n >= ir_count(ir, inst))
+        return;
+    uint32_t element = pointee_of(ir, ir_arg(ir, inst, 0)), stride = ir_arg(ir, inst, n);
+    uint32_t byte_size = type_lanes(ir, element) * type_width(ir, element) / 8;
+
+    if (type_width(ir, ir_type(ir, stride)) < 32)
+        stride = ir_build(ir, inst, SpvOpUConvert, type_int(ir, 32, false), IR_ARGS(stride));
+    uint32_t type = ir_type(ir, stride);
+    ir_set_arg(
+        ir, inst, n,
+        ir_build(ir, inst, SpvOpIMul, type, IR_ARGS(stride, constant_scalar(ir, type, byte_size))));
+}
+
 static void convert_instruction(struct ir *ir, uint32_t inst)
 {
     uint32_t op = ir_op(ir, inst), pointer = ir_arg(ir, inst, 0);
 
     if (untyped_form(op)) {
-        /* Its strides and order are decorations of a struct, which the new chain would not name. */
         if (ir_op(ir, type_without_arrays(ir, pointee_of(ir, pointer))) == SpvOpTypeMatrix)
-            ir_refuse(ir, RULE, "an access chain starts at a matrix; combine access chains first");
+            ir_refuse(ir, RULE, "an access chain starts at a matrix whose layout is not known");
         insert_type(ir, inst, untyped_form(op), 0, pointee_of(ir, pointer));
-    } else if (op == SpvOpCopyMemory && ir_count(ir, inst) == 2) {
-        uint32_t load =
-            ir_build(ir, inst, SpvOpLoad, pointee_of(ir, pointer), IR_ARGS(ir_arg(ir, inst, 1)));
-
-        ir_rewrite(ir, inst, SpvOpStore, IR_ARGS(pointer, load));
+    } else if (op == SpvOpCopyMemory) {
+        module_split_copy(ir, inst);
+    } else if (op == SpvOpCooperativeMatrixLoadKHR || op == SpvOpCooperativeMatrixStoreKHR) {
+        scale_stride(ir, inst, op == SpvOpCooperativeMatrixLoadKHR ? 2 : 3);
     } else {
         ir_refuse(ir, RULE, "%s needs to know what its pointer points to", ir_grammar(op)->name);
     }
@@ -132,6 +172,10 @@ bool pass_convert_to_untyped(struct ir *ir, const struct pass_call *call)
     if (!types.count)
         return false;
     module_order_blocks(ir);
+    EACH_CODE (ir, inst)
+        if ((ir_is_chain(ir, inst) || ir_op(ir, inst) == SpvOpCopyObject) &&
+            is_converted(ir, ir_type(ir, inst)))
+            start_earlier(ir, inst);
     EACH_CODE (ir, inst)
         if (uses_converted(ir, inst) && !ignores_pointee(ir, inst))
             convert_instruction(ir, inst);

@@ -11,6 +11,8 @@
 #include "options.h"
 #include "passes/transform/canonical_ids.h"
 
+enum { LEAST_MEMORY_BUDGET = 512 << 20, MEMORY_PER_WORD = 1024 }; /* bytes, in each arena */
+
 struct job {
     spvmill_context *ctx;
     const spvmill_options *options;
@@ -230,6 +232,22 @@ static void check_attempt(struct job *job, struct attempt *attempt)
     ledger_switch(ledger, STAGE_VALIDATE, ledger->instructions);
 }
 
+/* Far more than any module needs: it only ends a runaway. A watcher has the module emitted again
+ * and again, which must not change the result, so then there is none. */
+static size_t memory_budget(const struct job *job, const struct attempt *attempt)
+{
+    uint64_t byte_size = LEAST_MEMORY_BUDGET + (uint64_t)job->ix.word_count * MEMORY_PER_WORD;
+
+    return attempt->run.watch || byte_size > SIZE_MAX / 2 ? 0 : (size_t)byte_size;
+}
+
+static void confine(spvmill_context *ctx, jmp_buf *escape, size_t byte_size)
+{
+    ctx->arena.escape = ctx->scratch.escape = escape;
+    arena_limit(&ctx->arena, byte_size);
+    arena_limit(&ctx->scratch, byte_size);
+}
+
 /* Returns whether the attempt still stands. */
 static bool try_step(struct job *job, struct attempt *attempt,
                      void (*step)(struct job *job, struct attempt *attempt))
@@ -239,7 +257,7 @@ static bool try_step(struct job *job, struct attempt *attempt,
     struct arena_mark mark = arena_mark(&ctx->scratch);
     jmp_buf escape;
 
-    ctx->arena.escape = &escape;
+    confine(ctx, &escape, memory_budget(job, attempt));
     switch (setjmp(escape)) {
     case 0:
         step(job, attempt);
@@ -247,10 +265,13 @@ static bool try_step(struct job *job, struct attempt *attempt,
     case ESCAPE_GAVE_UP:
         attempt->failure = attempt->ir.failure;
         break;
+    case ESCAPE_OVER_LIMIT:
+        attempt->failure = "the memory budget ran out";
+        break;
     default:
         longjmp(*outer, ESCAPE_NO_MEMORY);
     }
-    ctx->arena.escape = outer;
+    confine(ctx, outer, 0);
     arena_release(&ctx->scratch, mark);
     return !attempt->failure;
 }

@@ -23,6 +23,7 @@ void *arena_alloc_fenced(struct arena *arena, size_t byte_size)
 struct arena_chunk {
     struct arena_chunk *next;
     size_t byte_size;
+    size_t bytes_before; /* in use in the older chunks */
     _Alignas(ARENA_ALIGNMENT) char bytes[];
 };
 
@@ -35,6 +36,27 @@ enum {
 void arena_escape(struct arena *arena, enum escape why)
 {
     longjmp(*arena->escape, (int)why);
+}
+
+static size_t bytes_in_use(const struct arena *arena)
+{
+    return arena->used ? arena->used->bytes_before + (size_t)(arena->next - arena->used->bytes) : 0;
+}
+
+static void set_end(struct arena *arena)
+{
+    struct arena_chunk *chunk = arena->used;
+
+    if (chunk && arena->limit && arena->limit - chunk->bytes_before < chunk->byte_size)
+        arena->end = chunk->bytes + (arena->limit - chunk->bytes_before);
+    else
+        arena->end = chunk ? chunk->bytes + chunk->byte_size : NULL;
+}
+
+void arena_limit(struct arena *arena, size_t byte_size)
+{
+    arena->limit = byte_size ? bytes_in_use(arena) + byte_size : 0;
+    set_end(arena);
 }
 
 /* The smallest spare chunk that is large enough, or NULL. */
@@ -54,8 +76,11 @@ static struct arena_chunk *take_spare(struct arena *arena, size_t byte_size)
 
 void *arena_alloc_chunk(struct arena *arena, size_t byte_size)
 {
-    struct arena_chunk *chunk = take_spare(arena, byte_size);
+    size_t bytes_before = bytes_in_use(arena);
 
+    if (arena->limit && byte_size > arena->limit - bytes_before)
+        arena_escape(arena, ESCAPE_OVER_LIMIT);
+    struct arena_chunk *chunk = take_spare(arena, byte_size);
     if (!chunk) {
         size_t chunk_size = CHUNK_BYTES;
 
@@ -70,9 +95,10 @@ void *arena_alloc_chunk(struct arena *arena, size_t byte_size)
         fence_off(chunk->bytes, chunk_size);
     }
     chunk->next = arena->used;
+    chunk->bytes_before = bytes_before;
     arena->used = chunk;
     arena->next = chunk->bytes + byte_size;
-    arena->end = chunk->bytes + chunk->byte_size;
+    set_end(arena);
     return chunk->bytes;
 }
 
@@ -104,11 +130,12 @@ void arena_release(struct arena *arena, struct arena_mark mark)
     }
     fence_off(mark.next, arena->next - mark.next);
     arena->next = mark.next;
-    arena->end = mark.used ? mark.used->bytes + mark.used->byte_size : NULL;
+    set_end(arena);
 }
 
 static void keep_at_most(struct arena *arena, size_t byte_size)
 {
+    arena->limit = 0;
     arena_release(arena, (struct arena_mark){0});
     for (struct arena_chunk **link = &arena->spare; *link;) {
         struct arena_chunk *chunk = *link;

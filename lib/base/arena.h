@@ -14,7 +14,7 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* The value that setjmp returns at `escape`. */
-enum escape { ESCAPE_NO_MEMORY = 1, ESCAPE_GAVE_UP };
+enum escape { ESCAPE_NO_MEMORY = 1, ESCAPE_GAVE_UP, ESCAPE_OVER_LIMIT };
 
 struct arena_chunk;
 
@@ -23,6 +23,7 @@ struct arena {
     struct arena_chunk *used;  /* newest first */
     struct arena_chunk *spare; /* released, and kept for the next module */
     jmp_buf *escape;
+    size_t limit; /* on the bytes in use, or 0. `end` is never past it. */
 };
 
 struct arena_mark {
@@ -67,6 +68,10 @@ bool arena_holds(const struct arena *arena, const void *pointer);
 
 /* Frees all that was allocated since `mark`. */
 void arena_release(struct arena *arena, struct arena_mark mark);
+
+/* From now until a reset, an allocation escapes if over `byte_size` more would be in use than are
+ * now; 0 lifts the limit. Only what is asked for counts, so earlier use of the arena has no say. */
+void arena_limit(struct arena *arena, size_t byte_size);
 
 /* Frees everything, keeping a bounded amount of memory for reuse. */
 void arena_reset(struct arena *arena);

@@ -59,6 +59,42 @@ static void test_impossible_allocation_escapes(void **state)
     fail();
 }
 
+static size_t allocations_within_limit(struct arena *arena, size_t byte_size)
+{
+    volatile size_t count = 0;
+    jmp_buf escape;
+
+    arena->escape = &escape;
+    arena_alloc(arena, 5000);
+    arena_limit(arena, byte_size);
+    if (setjmp(escape) != ESCAPE_OVER_LIMIT) {
+        for (; count < byte_size / 500; count++) {
+            struct arena_mark mark = arena_mark(arena);
+
+            arena_alloc(arena, 50000);
+            arena_release(arena, mark);
+            arena_alloc(arena, 1000);
+        }
+    }
+    arena_reset(arena);
+    arena->escape = NULL;
+    return count;
+}
+
+static void test_limit_ignores_earlier_use(void **state)
+{
+    struct arena arena = {0};
+    size_t fresh = allocations_within_limit(&arena, 3050000);
+
+    (void)state;
+    assert_in_range(fresh, 2900, 3000);
+    arena_destroy(&arena);
+    arena_alloc(&arena, 20 << 20);
+    arena_reset(&arena);
+    assert_int_equal(allocations_within_limit(&arena, 3050000), fresh);
+    arena_destroy(&arena);
+}
+
 static void test_each_visits_what_is_pushed_meanwhile(void **state)
 {
     struct arena arena = {0};
@@ -185,6 +221,7 @@ int main(void)
         cmocka_unit_test(test_allocations_are_aligned_and_apart),
         cmocka_unit_test(test_release_reuses_memory),
         cmocka_unit_test(test_impossible_allocation_escapes),
+        cmocka_unit_test(test_limit_ignores_earlier_use),
         cmocka_unit_test(test_each_visits_what_is_pushed_meanwhile),
         cmocka_unit_test(test_map_agrees_with_an_array),
         cmocka_unit_test(test_bits),

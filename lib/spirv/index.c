@@ -1,4 +1,4 @@
-/* index.c: frames a module and decodes its operands, in one pass after a count. */
+/* index.c: frames a module and decodes its operands, in one pass. */
 #include "spirv/index.h"
 
 #include "base/bits.h"
@@ -60,13 +60,13 @@ static bool take_number(struct decoder *d, uint32_t type_id, bool may_be_float)
     return take(d, KIND_LiteralContextDependentNumber, (width - 1) / 32 + 1);
 }
 
-/* Decodes the rest of the instruction at once if it has the plain form of `op`. This may write
- * past the instruction, where the next one will write again. */
+/* Decodes the rest of the instruction at once if it has the plain form of `op`, and otherwise as
+ * far as that goes. This may write past the instruction, where the next one will write again. */
 static inline bool take_plain(uint8_t *kinds, const struct grammar_op *op, uint32_t word_count)
 {
+    memcpy(kinds, op->plain, PLAIN_PREFIX);
     if (word_count < op->plain_min || word_count > op->plain_max)
         return false;
-    memcpy(kinds, op->plain, PLAIN_PREFIX);
     if (word_count > PLAIN_PREFIX)
         memset(kinds + PLAIN_PREFIX, op->plain[PLAIN_PREFIX - 1], word_count - PLAIN_PREFIX);
     return true;
@@ -159,17 +159,42 @@ static bool decode_operands(struct index *ix, struct arena *arena, uint32_t inst
            fault(&d, FAULT_MISSING_OPERAND, cursor_next(&d.cursor)->kind);
 }
 
-/* Most instructions that are not plain owe that to one operand, which is an enumerant or
+/* A constant of one word, and an extended instruction that is plain. Fails on all else. */
+static inline bool take_frequent(const struct index *ix, const struct index_inst *inst)
+{
+    const uint32_t *words = ix->words + inst->offset;
+    uint8_t *kinds = ix->kinds + inst->offset;
+
+    if (inst->opcode == SpvOpConstant && inst->word_count == 4) {
+        uint32_t type = index_def(ix, inst->type), opcode = ix->insts[type].opcode;
+
+        kinds[3] = KIND_LiteralContextDependentNumber;
+        return (opcode == SpvOpTypeInt || opcode == SpvOpTypeFloat) &&
+               index_word(ix, type, 2) - 1 < 32;
+    }
+    if (inst->opcode == SpvOpExtInst && inst->word_count > 4) {
+        enum ext_set set = index_ext_set(ix, words[3]);
+
+        kinds[4] = KIND_LiteralExtInstInteger;
+        return set != SET_CORE && !grammar_set_is_nonsemantic(set) &&
+               take_plain(kinds + 5, grammar_ext_op(set, words[4]), inst->word_count - 5u);
+    }
+    return false;
+}
+
+/* Most other instructions that are not plain owe that to one operand, which is an enumerant or
  * a last string. This decodes those without a cursor, and fails on all else. */
 static inline bool take_simple(const struct index *ix, const struct index_inst *inst,
                                const struct grammar_op *op)
 {
     const uint32_t *words = ix->words + inst->offset;
     uint8_t *kinds = ix->kinds + inst->offset;
-    const struct grammar_operand *operand = &grammar_operands[op->operands];
-    uint32_t word_count = inst->word_count;
+    uint32_t word_count = inst->word_count, prefix = min_u32(op->plain_max, word_count - 1);
+    const struct grammar_operand *operand = &grammar_operands[op->operands + prefix];
 
-    for (uint32_t at = 1; at < word_count; at++) {
+    if (op->plain_max > PLAIN_PREFIX)
+        return false;
+    for (uint32_t at = 1 + prefix; at < word_count; at++) {
         uint32_t kind = operand->kind;
 
         kinds[at] = (uint8_t)kind;
@@ -205,18 +230,18 @@ static void define(struct index *ix, struct arena *arena, uint32_t id, uint32_t 
         *def = inst;
 }
 
-/* A function that lacks its OpFunctionEnd runs to the next OpFunction. */
+/* A function that lacks its OpFunctionEnd runs to the next OpFunction. Until then its `end` is 0.
+ */
 static void note_structure(struct index *ix, struct arena *arena, uint32_t inst)
 {
     struct index_function *last = ix->functions.count ? &VEC_LAST(&ix->functions) : NULL;
-    bool open = last && last->end == ix->inst_count;
+    bool open = last && !last->end;
 
     switch (ix->insts[inst].opcode) {
     case SpvOpFunction:
         if (open)
             last->end = inst;
-        VEC_PUSH(arena, &ix->functions,
-                 (struct index_function){inst, ix->inst_count, ix->blocks.count, 0});
+        VEC_PUSH(arena, &ix->functions, (struct index_function){inst, 0, ix->blocks.count, 0});
         break;
     case SpvOpFunctionEnd:
         if (open)
@@ -237,54 +262,92 @@ static void note_structure(struct index *ix, struct arena *arena, uint32_t inst)
     }
 }
 
-static void index_instructions(struct index *ix, struct arena *arena)
+/* An instruction that is not plain. The kinds of its plain prefix are in place. */
+static void index_other(struct index *ix, struct arena *arena, uint32_t inst,
+                        const struct grammar_op *op)
+{
+    struct index_inst *at = &ix->insts[inst];
+    const uint32_t *words = ix->words + at->offset;
+    uint32_t id_at = 1u + op->has_type;
+    bool has_id = op->has_result && id_at < at->word_count;
+
+    at->type = op->has_type && at->word_count > 1 ? words[1] : 0;
+    at->id = has_id ? words[id_at] : 0;
+    if (!take_frequent(ix, at) && !take_simple(ix, at, op))
+        decode_operands(ix, arena, inst, op);
+    if (has_id)
+        define(ix, arena, at->id, inst);
+    if (at->opcode == SpvOpFunction || at->opcode == SpvOpExtInstImport ||
+        at->opcode == SpvOpLabel || at->opcode == SpvOpFunctionEnd)
+        note_structure(ix, arena, inst);
+}
+
+/* Indexes whole instructions from `offset` on, while `insts` has room. Returns where it stopped. */
+static uint32_t index_instructions(struct index *ix, struct arena *arena, uint32_t offset,
+                                   uint32_t capacity)
 {
     /* Held in locals, since a store to `kinds` could otherwise change any of them. */
     const uint32_t *module = ix->words;
     struct index_inst *insts = ix->insts;
     uint8_t *kinds = ix->kinds;
-    uint32_t offset = SPIRV_HEADER_WORDS;
+    uint32_t *defs = ix->defs;
+    uint32_t inst = ix->inst_count, end = ix->word_count, dense_bound = ix->dense_bound;
 
-    for (uint32_t inst = 1, inst_count = ix->inst_count; inst < inst_count; inst++) {
+    for (uint32_t word_count; offset < end && inst < capacity; offset += word_count, inst++) {
         const uint32_t *words = module + offset;
         uint32_t opcode = words[0] & SpvOpCodeMask;
-        uint32_t word_count = words[0] >> SpvWordCountShift;
         const struct grammar_op *op = grammar_op(opcode);
-        uint32_t id_at = 1u + op->has_type;
-        bool has_id = op->has_result && id_at < word_count;
+        uint32_t has_type = op->has_type, has_result = op->has_result;
 
-        insts[inst] = (struct index_inst){offset, (uint16_t)opcode, (uint16_t)word_count,
-                                          op->has_type && word_count > 1 ? words[1] : 0,
-                                          has_id ? words[id_at] : 0};
+        word_count = words[0] >> SpvWordCountShift;
+        if (word_count - 1 >= end - offset)
+            break;
+        insts[inst].offset = offset;
+        insts[inst].opcode = (uint16_t)opcode;
+        insts[inst].word_count = (uint16_t)word_count;
         kinds[offset] = KIND_NONE;
-        if (!take_plain(kinds + offset + 1, op, word_count - 1) &&
-            !take_simple(ix, &insts[inst], op))
-            decode_operands(ix, arena, inst, op);
-        if (has_id)
-            define(ix, arena, words[id_at], inst);
-        if (opcode == SpvOpLabel || opcode <= SpvOpFunctionEnd)
+        if (!take_plain(kinds + offset + 1, op, word_count - 1)) {
+            index_other(ix, arena, inst, op);
+            continue;
+        }
+
+        /* Whether there is a type or a result cannot be predicted, so nothing branches on it. */
+        uint32_t id = words[has_type + has_result] & (0 - has_result);
+        insts[inst].type = words[has_type] & (0 - has_type);
+        insts[inst].id = id;
+        if (id < dense_bound && !defs[id]) {
+            defs[id] = inst;
+            defs[0] = 0;
+        } else if (has_result) {
+            define(ix, arena, id, inst);
+        }
+        if (opcode == SpvOpLabel || opcode == SpvOpFunctionEnd)
             note_structure(ix, arena, inst);
-        offset += word_count;
     }
-    memset(ix->kinds + offset, KIND_NONE, ix->word_count - offset);
+    ix->inst_count = inst;
+    return offset;
 }
 
-/* Counts the instructions that are whole, and returns the fault that ends them, if any. */
-static struct index_fault frame(struct index *ix)
+/* Returns the fault that ends the instructions, if any. */
+static struct index_fault index_module(struct index *ix, struct arena *arena)
 {
-    uint32_t count = 1;
     uint32_t offset = SPIRV_HEADER_WORDS;
-    uint32_t word_count = 0;
 
-    for (; offset < ix->word_count; offset += word_count, count++) {
-        word_count = ix->words[offset] >> SpvWordCountShift;
-        if (word_count - 1 >= ix->word_count - offset)
+    /* Few modules have more than one instruction in three words. */
+    for (uint32_t capacity = ix->word_count / 3 + 1;; capacity += ix->word_count - offset + 1) {
+        ix->insts = arena_grow(arena, ix->insts, ix->inst_count * sizeof *ix->insts,
+                               capacity * sizeof *ix->insts);
+        offset = index_instructions(ix, arena, offset, capacity);
+        if (ix->inst_count < capacity)
             break;
     }
-    ix->inst_count = count;
+    memset(ix->kinds + offset, KIND_NONE, ix->word_count - offset + 2);
+    if (ix->functions.count && !VEC_LAST(&ix->functions).end)
+        VEC_LAST(&ix->functions).end = ix->inst_count;
     if (offset == ix->word_count)
         return (struct index_fault){.what = FAULT_NONE};
-    return (struct index_fault){.what = word_count ? FAULT_TRUNCATED : FAULT_ZERO_LENGTH,
+    return (struct index_fault){.what = ix->words[offset] >> SpvWordCountShift ? FAULT_TRUNCATED
+                                                                               : FAULT_ZERO_LENGTH,
                                 .word = offset};
 }
 
@@ -316,16 +379,13 @@ bool index_build(struct index *ix, struct arena *arena, const uint32_t *words, s
     *ix = (struct index){.words = words, .input_word_count = word_count, .inst_count = 1};
     struct index_fault ending = {.what = read_header(ix, arena, word_count)};
 
-    if (!ending.what)
-        ending = frame(ix);
-    ix->insts = ARENA_NEW(arena, struct index_inst, ix->inst_count);
-    ix->insts[0] = (struct index_inst){0};
+    ix->insts = ARENA_ZERO(arena, struct index_inst, 1);
     ix->kinds = ARENA_NEW(arena, uint8_t, ix->word_count + SPIRV_HEADER_WORDS + PLAIN_PREFIX);
     memset(ix->kinds, KIND_NONE, SPIRV_HEADER_WORDS);
     ix->dense_bound = min_u32(ix->bound, ix->word_count * 4 + 1024);
     ix->defs = ARENA_ZERO(arena, uint32_t, ix->dense_bound);
-    if (ix->word_count)
-        index_instructions(ix, arena);
+    if (!ending.what)
+        ending = index_module(ix, arena);
     ix->first_code = ix->functions.count ? ix->functions.at[0].first : ix->inst_count;
     if (ending.what)
         add_fault(ix, arena, ending);

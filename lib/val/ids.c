@@ -2,6 +2,9 @@
  *
  * This is the validator's only walk over every operand, so it also notes what later phases need:
  * the types, the calls, the globals that each function names, and the uses that cross blocks.
+ *
+ * Most uses need neither a check nor a note. Once the walk has passed a definition, its fact
+ * `free_until` is the first instruction for which that no longer holds.
  */
 #include <DebugInfo.h>
 
@@ -81,15 +84,15 @@ static void check_far_use(struct val *v, uint32_t inst, uint32_t def)
 
 struct walk {
     struct map undefined;
-    uint32_t *last_function; /* by global instruction: the last function that named it */
+    uint32_t function_end; /* of the last function that was entered */
 };
 
-/* A use of something that is not an earlier value of the same block. Returns its sort. */
+/* A use that is not free. Returns its sort. */
 static uint32_t check_other_use(struct val *v, struct walk *walk, uint32_t inst, uint32_t word,
                                 uint32_t def)
 {
     const struct val_fact *user = &v->facts[inst];
-    const struct val_fact *used = &v->facts[def];
+    struct val_fact *used = &v->facts[def];
     uint32_t sort = used->sort;
 
     if (def - 1 >= inst - 1) {
@@ -100,8 +103,8 @@ static uint32_t check_other_use(struct val *v, struct walk *walk, uint32_t inst,
     if (used->function) {
         if (used->block != user->block || !used->block)
             check_far_use(v, inst, def);
-    } else if (sort & SORT_GLOBAL && user->function && walk->last_function[def] != user->function) {
-        walk->last_function[def] = user->function;
+    } else if (sort & SORT_GLOBAL && user->function) {
+        used->free_until = walk->function_end;
         VEC_PUSH(v->arena, &v->functions[user->function - 1].globals, (struct val_use){def, inst});
     }
     return sort;
@@ -145,6 +148,7 @@ static void note_declaration(struct val *v, uint32_t inst, const struct grammar_
     } else if (val_is_variable(v, inst)) {
         u32vec_push(v->arena, &v->variables, inst);
         v->facts[inst].sort |= SORT_GLOBAL;
+        v->facts[inst].free_until = v->ix->first_code;
     } else if (val_opcode(v, inst) == SpvOpTypeForwardPointer) {
         *map_put(v->arena, &v->forward_pointers, val_word(v, inst, 1)) = inst;
     }
@@ -152,51 +156,48 @@ static void note_declaration(struct val *v, uint32_t inst, const struct grammar_
 
 /* The hottest loop of the validator. A private copy of the index cannot be aliased by the stores,
  * so its fields stay in registers. */
-static void walk_instructions(struct val *v, struct walk *walk)
+static void walk_instructions(struct val *v, struct walk *walk, uint32_t first, uint32_t end,
+                              uint32_t free_until)
 {
     const struct index ix = *v->ix;
     struct val_fact *facts = v->facts;
     const struct val_type *types = v->types;
-    uint32_t label = 0; /* of the current block, or else the instruction itself */
 
-    for (uint32_t inst = 1; inst < ix.inst_count; inst++) {
+    for (uint32_t inst = first; inst < end; inst++) {
         struct index_inst at = ix.insts[inst];
-        const struct grammar_op *op = grammar_op(at.opcode);
         const uint32_t *words = ix.words + at.offset;
         const uint8_t *kinds = ix.kinds + at.offset;
-        uint32_t sorts = 0;
+        uint32_t has_type = kinds[1] == KIND_IdResultType;
+        uint32_t has_result = kinds[1 + has_type] == KIND_IdResult;
+        uint32_t sorts = 0, sort = SORT_NOT_VALUE;
 
-        if (at.opcode == SpvOpLabel || !facts[inst].block)
-            label = inst;
-        for (uint32_t word = 1u + op->has_type + op->has_result; word < at.word_count; word++) {
+        for (uint32_t word = 1 + has_type + has_result; word < at.word_count; word++) {
             if (!kind_is_id(kinds[word])) {
                 sorts |= grammar_kinds[kinds[word]].enumerant_count ? SORT_ENUMERANT : 0;
                 continue;
             }
             uint32_t def =
                 words[word] < ix.dense_bound ? ix.defs[words[word]] : val_def(v, words[word]);
-            uint32_t sort = facts[def].sort;
-            bool plain_global = def - 1 < min_u32(ix.first_code, inst) - 1 && !(sort & SORT_GLOBAL);
 
-            sorts |= def - label < inst - label || plain_global
-                         ? sort
-                         : check_other_use(v, walk, inst, word, def);
+            sorts |= inst < facts[def].free_until ? facts[def].sort
+                                                  : check_other_use(v, walk, inst, word, def);
         }
-        facts[inst].operand_sorts = (uint8_t)sorts;
-        facts[inst].sort = SORT_NOT_VALUE;
-        if (op->has_result && (!at.id || at.id >= ix.bound))
+        if (has_result & (!at.id | (at.id >= ix.bound)))
             val_error(v, VAL_ID_BOUND, inst, "id %u is not between 0 and the bound, %u", at.id,
                       ix.bound);
-        if (op->has_type) {
-            const struct val_type *type =
-                &types[facts[inst].value_type = facts[val_def(v, at.type)].as_type];
+        if (has_type) {
+            uint32_t def = at.type < ix.dense_bound ? ix.defs[at.type] : val_def(v, at.type);
+            const struct val_type *type = &types[facts[inst].value_type = facts[def].as_type];
 
             if (!(type->is & (TYPE_ANY ^ TYPE_FUNCTION)))
                 check_result_type(v, walk, inst);
-            facts[inst].sort = (uint8_t)result_sort(v, inst, at.opcode, type->sort);
+            sort = result_sort(v, inst, at.opcode, type->sort);
         }
+        facts[inst].free_until = free_until;
+        facts[inst].sort = (uint8_t)sort;
+        facts[inst].operand_sorts = (uint8_t)sorts;
         if (inst < ix.first_code)
-            note_declaration(v, inst, op);
+            note_declaration(v, inst, grammar_op(at.opcode));
         else if (at.opcode == SpvOpFunctionCall)
             u32vec_push(v->arena, &v->functions[facts[inst].function - 1].calls, inst);
         else if (at.opcode == SpvOpPhi)
@@ -204,16 +205,35 @@ static void walk_instructions(struct val *v, struct walk *walk)
     }
 }
 
+/* The parameters and the first block dominate all the rest. */
+static void walk_function(struct val *v, struct walk *walk, const struct index_function *function)
+{
+    walk->function_end = function->end;
+    for (uint32_t next = 1, first = function->first, end; first < function->end;
+         next++, first = end) {
+        end = next < function->block_count ? v->ix->blocks.at[function->first_block + next]
+                                           : function->end;
+        walk_instructions(v, walk, first, end, next == 1 ? function->end : end);
+    }
+}
+
 void val_ids(struct val *v)
 {
-    struct walk walk = {.last_function = ARENA_ZERO(v->arena, uint32_t, v->ix->first_code)};
+    const struct index *ix = v->ix;
+    struct walk walk = {.function_end = 1};
 
     VEC_EACH (inst, &v->ix->redefinitions)
         val_error(v, VAL_ID_REDEFINED, inst, "%s is already defined", val_name(v, val_id(v, inst)));
     v->types = ARENA_NEW(v->arena, struct val_type, v->type_count);
     v->types[0] = (struct val_type){.storage = VAL_NONE};
     v->type_count = 1;
-    walk_instructions(v, &walk);
+    for (uint32_t place = 0; place < ix->functions.count; place++) {
+        const struct index_function *function = &ix->functions.at[place];
+
+        walk_instructions(v, &walk, walk.function_end, function->first, UINT32_MAX);
+        walk_function(v, &walk, function);
+    }
+    walk_instructions(v, &walk, walk.function_end, ix->inst_count, UINT32_MAX);
 }
 
 /* Counts each use if there is no list yet, and else files it. */

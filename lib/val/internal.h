@@ -91,6 +91,7 @@ struct val_fact {
     uint32_t as_type, value_type; /* places in `types`: the one it declares, and its Result Type */
     uint32_t block;               /* 1 + its place in ix->blocks, or 0 outside blocks */
     uint32_t function;            /* 1 + its place in ix->functions, or 0 outside functions */
+    uint32_t free_until;          /* see ids.c */
     uint8_t sort, operand_sorts;  /* enum val_sort: of its result, and of all its operands */
     bool faulty;
 };

@@ -22,7 +22,7 @@ struct assembler {
     struct diagnostics *diagnostics;
     const char *text, *end;
     unsigned flags;
-    struct token token, ahead; /* the next two */
+    const struct token *token; /* the next one; token[1] follows it */
     struct scanner scanner;
     u32vec words;
 
@@ -58,15 +58,12 @@ struct request {
 
 static inline void advance(struct assembler *a)
 {
-    a->token = a->ahead;
-    a->ahead = scanner_next(&a->scanner);
+    a->token = scanner_next(&a->scanner, a->token);
 }
 
 static void start_at(struct assembler *a, const char *at)
 {
-    scanner_start(&a->scanner, at, a->end);
-    advance(a);
-    advance(a);
+    a->token = scanner_start(&a->scanner, at, a->end);
 }
 
 static bool is_equals_sign(struct token token)
@@ -82,7 +79,7 @@ static bool is_mnemonic(struct token token)
 
 static inline bool at_instruction_end(const struct assembler *a)
 {
-    return !a->token.length || is_mnemonic(a->token) || is_equals_sign(a->ahead);
+    return !a->token->length || is_mnemonic(*a->token) || is_equals_sign(a->token[1]);
 }
 
 static const char *quote(struct assembler *a, struct token token)
@@ -109,7 +106,7 @@ PRINTF_LIKE(3) static bool fail(struct assembler *a, struct token where, const c
 
 static bool expected(struct assembler *a, const char *what)
 {
-    return fail(a, a->token, "expected %s, but found %s", what, quote(a, a->token));
+    return fail(a, *a->token, "expected %s, but found %s", what, quote(a, *a->token));
 }
 
 static inline bool emit(struct assembler *a, uint32_t word)
@@ -249,18 +246,18 @@ static bool encode_typed_number(struct assembler *a)
                                     (uint8_t)(packed >> 16)};
 
     if (format.kind == LITERAL_NONE)
-        return fail(a, a->token,
+        return fail(a, *a->token,
                     "cannot encode %s: its type must be declared before it, as an integer of at "
                     "most 64 bits or a float of a known encoding",
-                    quote(a, a->token));
-    return encode_number(a, format, a->token);
+                    quote(a, *a->token));
+    return encode_number(a, format, *a->token);
 }
 
 static bool encode_string(struct assembler *a)
 {
-    const char *at = a->token.chars;
-    const char *end = at + a->token.length;
-    uint32_t most_words = a->token.length / 4 + 1;
+    const char *at = a->token->chars;
+    const char *end = at + a->token->length;
+    uint32_t most_words = a->token->length / 4 + 1;
 
     if (*at++ != '"')
         return expected(a, "a string in double quotes");
@@ -270,11 +267,11 @@ static bool encode_string(struct assembler *a)
     for (; at < end && *at != '"'; at++) {
         at += *at == '\\' && at + 1 < end;
         if (!*at)
-            return fail(a, a->token, "a string cannot hold a null character");
+            return fail(a, *a->token, "a string cannot hold a null character");
         *out++ = *at;
     }
     if (at == end)
-        return fail(a, a->token, "the string has no closing quote");
+        return fail(a, *a->token, "the string has no closing quote");
     if (at + 1 != end)
         return fail(a, (struct token){at + 1, 1}, "expected white space after the string");
     a->words.count += (uint32_t)(out - first) / 4 + 1;
@@ -283,12 +280,12 @@ static bool encode_string(struct assembler *a)
 
 static bool encode_immediate(struct assembler *a)
 {
-    return encode_number(a, LITERAL_U32, (struct token){a->token.chars + 1, a->token.length - 1});
+    return encode_number(a, LITERAL_U32, (struct token){a->token->chars + 1, a->token->length - 1});
 }
 
 static bool encode_raw(struct assembler *a)
 {
-    struct token token = a->token;
+    struct token token = *a->token;
     char first = token.chars[0];
 
     if (first == '%')
@@ -343,17 +340,17 @@ static inline const struct grammar_op *find_op(struct assembler *a, enum ext_set
 static bool encode_enumerant(struct assembler *a, uint32_t kind)
 {
     const struct grammar_kind *table = &grammar_kinds[kind];
-    const char *end = a->token.chars + a->token.length;
+    const char *end = a->token->chars + a->token->length;
     uint32_t value = 0;
 
-    for (const char *at = a->token.chars, *bar = at; bar; at = bar ? bar + 1 : end) {
+    for (const char *at = a->token->chars, *bar = at; bar; at = bar ? bar + 1 : end) {
         bar = table->category == CATEGORY_BitEnum ? memchr(at, '|', (size_t)(end - at)) : NULL;
         struct token part = {at, (uint32_t)((bar ? bar : end) - at)};
         uint32_t bits;
 
         if (!find_name(a, kind, table->names, table->name_count, part, &bits))
             return fail(a, part, "unknown %s %s", table->name,
-                        quote(a, part.length ? part : a->token));
+                        quote(a, part.length ? part : *a->token));
         value |= bits;
     }
     cursor_expect_parameters(&a->cursor, kind, value);
@@ -363,16 +360,16 @@ static bool encode_enumerant(struct assembler *a, uint32_t kind)
 static bool encode_ext_instruction(struct assembler *a)
 {
     enum ext_set set = (enum ext_set)map_get(&a->ext_sets, VEC_LAST(&a->words));
-    const struct grammar_op *op = find_op(a, set, a->token);
+    const struct grammar_op *op = find_op(a, set, *a->token);
     uint64_t number;
 
     if (set == SET_CORE)
-        return fail(a, a->token, "the set of %s is not an earlier OpExtInstImport",
-                    quote(a, a->token));
+        return fail(a, *a->token, "the set of %s is not an earlier OpExtInstImport",
+                    quote(a, *a->token));
     if (op)
         number = op->number;
-    else if (literal_parse(LITERAL_U32, a->token.chars, a->token.length, &number))
-        return fail(a, a->token, "unknown extended instruction %s", quote(a, a->token));
+    else if (literal_parse(LITERAL_U32, a->token->chars, a->token->length, &number))
+        return fail(a, *a->token, "unknown extended instruction %s", quote(a, *a->token));
 
     /* A later version of a non-semantic set may add operands, so those keep the list of ids that
      * OpExtInst itself expects. */
@@ -385,7 +382,7 @@ static bool encode_ext_instruction(struct assembler *a)
 
 static bool encode_spec_opcode(struct assembler *a)
 {
-    const char *name = arena_printf(a->scratch, "Op%.*s", (int)a->token.length, a->token.chars);
+    const char *name = arena_printf(a->scratch, "Op%.*s", (int)a->token->length, a->token->chars);
     const struct grammar_set *core = &grammar_sets[SET_CORE];
     const struct grammar_name *found =
         grammar_find_name(core->names, core->name_count, name, strlen(name));
@@ -401,16 +398,16 @@ static bool encode_spec_opcode(struct assembler *a)
 
 static bool encode_operand(struct assembler *a, uint32_t kind)
 {
-    if (a->token.chars[0] == '!') {
+    if (a->token->chars[0] == '!') {
         a->raw = true;
         return encode_immediate(a) && (!a->result.length || encode_result(a));
     }
     if (kind_is_id(kind))
-        return encode_id(a, a->token);
+        return encode_id(a, *a->token);
     switch (kind) {
     case KIND_LiteralInteger:
         return a->op->number == SpvOpSwitch ? encode_typed_number(a)
-                                            : encode_number(a, LITERAL_U32, a->token);
+                                            : encode_number(a, LITERAL_U32, *a->token);
     case KIND_LiteralContextDependentNumber:
         return encode_typed_number(a);
     case KIND_LiteralString:
@@ -422,7 +419,7 @@ static bool encode_operand(struct assembler *a, uint32_t kind)
     default:
         /* The one literal left is LiteralFloat, which older grammars lack. */
         return grammar_kinds[kind].category == CATEGORY_Literal
-                   ? encode_number(a, LITERAL_F32, a->token)
+                   ? encode_number(a, LITERAL_F32, *a->token)
                    : encode_enumerant(a, kind);
     }
 }
@@ -445,9 +442,9 @@ static bool encode_leading_ids(struct assembler *a, uint32_t *place)
         if (operand->kind == KIND_IdResult) {
             if (!encode_result(a))
                 return false;
-        } else if (kind_is_id(operand->kind) && a->token.length && a->token.chars[0] == '%' &&
-                   !is_equals_sign(a->ahead)) {
-            if (!encode_id(a, a->token))
+        } else if (kind_is_id(operand->kind) && a->token->length && a->token->chars[0] == '%' &&
+                   !is_equals_sign(a->token[1])) {
+            if (!encode_id(a, *a->token))
                 return false;
             advance(a);
         } else {
@@ -470,14 +467,14 @@ static bool encode_operands(struct assembler *a)
     while (!a->raw) {
         if (at_instruction_end(a))
             return cursor_may_end(&a->cursor) ||
-                   fail(a, a->token, "%s lacks its operand %s, before %s", a->op->name,
-                        grammar_operand_names[cursor_next(&a->cursor)->name], quote(a, a->token));
+                   fail(a, *a->token, "%s lacks its operand %s, before %s", a->op->name,
+                        grammar_operand_names[cursor_next(&a->cursor)->name], quote(a, *a->token));
 
         const struct grammar_operand *operand = cursor_next(&a->cursor);
         if (!operand)
-            return a->token.chars[0] == '!' ||
-                   fail(a, a->token, "%s takes no more operands, but %s follows", a->op->name,
-                        quote(a, a->token));
+            return a->token->chars[0] == '!' ||
+                   fail(a, *a->token, "%s takes no more operands, but %s follows", a->op->name,
+                        quote(a, *a->token));
         if (!encode_operand(a, operand->kind))
             return false;
         advance(a);
@@ -528,7 +525,7 @@ static bool take_unknown_field(struct assembler *a, const char **at, char closer
 
 static bool encode_unknown(struct assembler *a)
 {
-    struct token mnemonic = a->token;
+    struct token mnemonic = *a->token;
     const char *at = mnemonic.chars + strlen("OpUnknown(");
     uint64_t opcode = 0, word_count = 0;
 
@@ -550,15 +547,15 @@ static bool encode_instruction(struct assembler *a)
 {
     a->start = a->words.count;
     a->result.length = 0;
-    if (a->token.chars[0] == '!' && !is_equals_sign(a->ahead))
+    if (a->token->chars[0] == '!' && !is_equals_sign(a->token[1]))
         return encode_raw_operands(a);
-    if (is_equals_sign(a->ahead)) {
-        a->result = a->token;
+    if (is_equals_sign(a->token[1])) {
+        a->result = *a->token;
         advance(a);
         advance(a);
     }
 
-    struct token mnemonic = a->token;
+    struct token mnemonic = *a->token;
     if (!is_mnemonic(mnemonic))
         return expected(a, a->result.length ? "an opcode" : "an opcode, or an id and ' = '");
     a->op = find_op(a, SET_CORE, mnemonic);
@@ -588,7 +585,7 @@ static uint32_t stated_minor(const struct assembler *a, uint32_t otherwise)
 {
     static const char prefix[] = "; Version: 1.";
 
-    for (const char *at = a->text; a->token.chars - at >= (ptrdiff_t)sizeof prefix; at++) {
+    for (const char *at = a->text; a->token->chars - at >= (ptrdiff_t)sizeof prefix; at++) {
         uint32_t minor = (uint32_t)(at[sizeof prefix - 1] - '0');
 
         if (memcmp(at, prefix, sizeof prefix - 1) == 0 && minor <= NEWEST_MINOR)
@@ -627,7 +624,7 @@ static spvmill_status assemble(spvmill_context *ctx, void *arguments)
     VEC_RESERVE(a.arena, &a.words, request->length / 8 + SPIRV_HEADER_WORDS);
     u32vec_append(a.arena, &a.words, (uint32_t[]){SpvMagicNumber, SPIRV_VERSION(minor), 0, 0, 0},
                   SPIRV_HEADER_WORDS);
-    while (a.token.length)
+    while (a.token->length)
         if (!encode_instruction(&a))
             return SPVMILL_INVALID;
     a.words.at[3] = a.bound;

@@ -3,6 +3,10 @@
 
 #include <string.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include "base/bits.h"
 
 enum { BLOCK = 64 };
@@ -51,65 +55,91 @@ struct token token_scan(const char *at, const char *end)
     }
 }
 
-/* A bit for each of BLOCK flags, which are 0 or 1. Like index.h, it takes the host to be
- * little-endian. */
-static inline uint64_t gather(const uint8_t *flags)
+/* A bit for each character of a block. */
+struct marks {
+    uint64_t blanks, specials; /* the latter need token_scan */
+};
+
+#ifdef __SSE2__
+static inline __m128i either(__m128i chars, char a, char b)
 {
-    uint64_t bits = 0;
-
-#pragma GCC unroll 8
-    for (uint32_t i = 0; i < BLOCK; i += 8) {
-        uint64_t eight;
-
-        memcpy(&eight, flags + i, sizeof eight);
-        bits |= eight * UINT64_C(0x0102040810204080) >> 56 << i;
-    }
-    return bits;
+    return _mm_or_si128(_mm_cmpeq_epi8(chars, _mm_set1_epi8(a)),
+                        _mm_cmpeq_epi8(chars, _mm_set1_epi8(b)));
 }
 
-/* A bit for each place in a block where a token starts or ends, up to the first character that
- * needs token_scan. The loop is plain arithmetic, which compilers turn into vector instructions. */
-static inline uint64_t find_edges(const char *block)
+static inline struct marks mark_block(const char *block)
 {
-    uint8_t solid[BLOCK], special[BLOCK], any_special = 0;
+    struct marks marks = {0};
+
+    for (uint32_t i = 0; i < BLOCK; i += sizeof(__m128i)) {
+        __m128i chars = _mm_loadu_si128((const __m128i *)(block + i));
+        __m128i blanks = _mm_or_si128(either(chars, ' ', '\n'), either(chars, '\r', '\t'));
+        __m128i specials = _mm_or_si128(either(chars, ';', '"'), either(chars, '\\', '\\'));
+
+        marks.blanks |= (uint64_t)(uint32_t)_mm_movemask_epi8(blanks) << i;
+        marks.specials |= (uint64_t)(uint32_t)_mm_movemask_epi8(specials) << i;
+    }
+    return marks;
+}
+#else
+static inline struct marks mark_block(const char *block)
+{
+    struct marks marks = {0};
 
     for (uint32_t i = 0; i < BLOCK; i++) {
-        char c = block[i];
-
-        solid[i] = (uint8_t)(1 - (c == ' ') - (c == '\n') - (c == '\r') - (c == '\t'));
-        special[i] = (uint8_t)((c == ';') + (c == '"') + (c == '\\'));
-        any_special |= special[i];
+        marks.blanks |= (uint64_t)(class_of(block + i) == SPACE) << i;
+        marks.specials |= (uint64_t)(class_of(block + i) > SPACE) << i;
     }
-    uint64_t solids = gather(solid), specials = any_special ? gather(special) : 0;
-    return (solids ^ solids << 1) & ((specials & (0 - specials)) - 1);
+    return marks;
+}
+#endif
+
+enum { EDGES_AT_ONCE = 16 };
+
+/* Lists where tokens start and end, from `text` up to the first special character, until the list
+ * is nearly full. A block's first edges are written whether it has them or not, which saves a
+ * branch that cannot be predicted. */
+static uint32_t find_edges(const char *text, size_t length, uint32_t *edges, uint32_t room)
+{
+    uint32_t count = 0;
+    uint64_t in_token = 0;
+
+    for (uint32_t block = 0; length - block >= BLOCK && count + BLOCK <= room; block += BLOCK) {
+        struct marks marks = mark_block(text + block);
+        uint64_t solids = ~marks.blanks;
+        uint64_t bits =
+            (solids ^ (solids << 1 | in_token)) & (marks.specials - 1) & ~marks.specials;
+        uint32_t *out = edges + count;
+
+        count += bits_count(bits);
+        do {
+            for (uint32_t i = 0; i < EDGES_AT_ONCE; i++, bits &= bits - 1)
+                *out++ = block + bits_lowest(bits | UINT64_C(1) << (BLOCK - 1));
+        } while (bits);
+        if (marks.specials)
+            break;
+        in_token = solids >> (BLOCK - 1);
+    }
+    return count;
 }
 
-void scanner_fill(struct scanner *scanner)
+const struct token *scanner_fill(struct scanner *scanner, struct token first)
 {
-    struct token *out = scanner->tokens;
-    const char *at = scanner->at;
+    struct token *last = scanner->tokens, *end = scanner->tokens + SCANNER_TOKENS;
+    uint32_t edges[2 * SCANNER_TOKENS];
 
+    *last = first;
     do {
-        const char *block = at;
+        const char *at = last->chars + last->length;
+        uint32_t count =
+            find_edges(at, (size_t)(scanner->end - at), edges, 2 * (uint32_t)(end - last - 2));
 
-        for (uint64_t edges = scanner->end - at >= BLOCK ? find_edges(block) : 0;
-             edges & (edges - 1);) {
-            uint64_t rest = edges & (edges - 1);
-            const char *start = block + bits_lowest(edges);
-
-            at = block + bits_lowest(rest);
-            *out++ = (struct token){start, (uint32_t)(at - start)};
-            edges = rest & (rest - 1);
-        }
-        if (at == block) {
-            *out = token_scan(at, scanner->end);
-            at = out->chars + out->length;
-            out++;
-        }
-    } while (at < scanner->end && out - scanner->tokens <= SCANNER_TOKENS - BLOCK / 2);
-    scanner->at = at;
-    scanner->next = 0;
-    scanner->count = (uint32_t)(out - scanner->tokens);
+        for (uint32_t i = 0; i + 1 < count; i += 2)
+            *++last = (struct token){at + edges[i], edges[i + 1] - edges[i]};
+        last[1] = token_scan(last->chars + last->length, scanner->end);
+    } while ((++last)->length && end - last > BLOCK);
+    scanner->last = last;
+    return scanner->tokens;
 }
 
 bool token_is_id(struct token token)

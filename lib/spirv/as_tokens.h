@@ -16,29 +16,30 @@ struct token {
  * unless it is in quotes or follows a backslash. */
 struct token token_scan(const char *at, const char *end);
 
-enum { SCANNER_TOKENS = 256 };
+enum { SCANNER_TOKENS = 512 };
 
 /* Gives the same tokens as token_scan, but finds many at a time. */
 struct scanner {
-    const char *at, *end; /* what is left after `tokens` */
-    uint32_t next, count;
+    const char *end; /* of the text */
+    const struct token *last;
     struct token tokens[SCANNER_TOKENS];
 };
 
-static inline void scanner_start(struct scanner *scanner, const char *at, const char *end)
+/* Starts `tokens` anew, with `first` and at least one more. Returns the first. */
+const struct token *scanner_fill(struct scanner *scanner, struct token first);
+
+/* Both return a token that is good, as is the one after it, until the next call. */
+
+static inline const struct token *scanner_start(struct scanner *scanner, const char *at,
+                                                const char *end)
 {
-    scanner->at = at;
     scanner->end = end;
-    scanner->next = scanner->count = 0;
+    return scanner_fill(scanner, token_scan(at, end));
 }
 
-void scanner_fill(struct scanner *scanner);
-
-static inline struct token scanner_next(struct scanner *scanner)
+static inline const struct token *scanner_next(struct scanner *scanner, const struct token *token)
 {
-    if (scanner->next == scanner->count)
-        scanner_fill(scanner);
-    return scanner->tokens[scanner->next++];
+    return ++token != scanner->last ? token : scanner_fill(scanner, *token);
 }
 
 /* The number in an id of up to 7 digits that does not start with 0. Otherwise 0, as also for a

@@ -282,13 +282,12 @@ static void scans_blocks_as_single_tokens(void **state)
         for (uint32_t i = 0; i < length; i++)
             text[i] = (char)(random_chance(&random, percent) ? RANDOM_PICK(&random, rare)
                                                              : RANDOM_PICK(&random, common));
-        scanner_start(&scanner, text, text + length);
+        const struct token *scanned = scanner_start(&scanner, text, text + length);
         do {
-            struct token scanned = scanner_next(&scanner);
-
             token = token_scan(token.chars + token.length, text + length);
-            assert_ptr_equal(scanned.chars, token.chars);
-            assert_int_equal(scanned.length, token.length);
+            assert_ptr_equal(scanned->chars, token.chars);
+            assert_int_equal(scanned->length, token.length);
+            scanned = scanner_next(&scanner, scanned);
         } while (token.length);
     }
 }

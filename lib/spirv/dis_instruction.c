@@ -72,9 +72,8 @@ static void print_string(struct dis_printer *p, const char *string)
 static void print_enumerant(struct dis_printer *p, uint32_t kind, uint32_t value)
 {
     if (grammar_kinds[kind].category == CATEGORY_ValueEnum || !value) {
-        const struct grammar_enumerant *enumerant = grammar_enumerant(kind, value);
-
-        text_add(&p->text, enumerant ? enumerant->name : "None");
+        text_add(&p->text,
+                 grammar_enumerant(kind, value) ? grammar_enumerant_name(kind, value) : "None");
         return;
     }
     for (; value; value &= value - 1) {

@@ -12,6 +12,8 @@
 
 #include <jansson.h>
 
+#include "spirv/symbols.h"
+
 enum { PLAIN_PREFIX = 8, SMALL_ENUMERANTS = 64, MAX_CHECKS = 3, FIRST_ABSENT = 0xF000 };
 
 /* The grammar files do not say under which name a module imports them. */
@@ -55,6 +57,7 @@ struct generator {
     json_t *operands, *lists, *ops; /* the rows of three tables, as C text */
     json_t *terms;                  /* likewise */
     json_t *checks;                 /* name -> 1 + place */
+    size_t longest_name;
 };
 
 static _Noreturn void die(const char *what, const char *why)
@@ -197,19 +200,44 @@ static json_t *names_of(const json_t *entries, const char *name_key, const char 
     return names;
 }
 
-/* Prints the names as `table`_names, and frees them. Returns their number. */
-static size_t print_names(struct generator *g, const char *table, json_t *names)
+static const char *note_length(struct generator *g, const char *name)
+{
+    if (strlen(name) > g->longest_name)
+        g->longest_name = strlen(name);
+    return name;
+}
+
+/* Prints the rows of a list of struct grammar_name, and gives each name its place for a value. */
+static void print_name_rows(struct generator *g, json_t *names)
 {
     const char **keys = sorted_keys(names);
     size_t count = json_object_size(names);
+    struct {
+        size_t first, next;
+    } *links = calloc(count + 1, sizeof *links);
 
-    fprintf(g->source, "static const struct grammar_name %s_names[] = {\n", table);
-    for (size_t i = 0; i < count; i++)
-        fprintf(g->source, "    {\"%s\", %luu},\n", keys[i], value_of(names, keys[i]));
-    fputs("    {NULL, 0},\n};\n", g->source);
+    if (!links)
+        die("hashing", "out of memory");
+    for (size_t i = 0; i < count; i++) {
+        size_t *first = &links[symbols_hash(keys[i], (uint32_t)strlen(keys[i])) % count].first;
+
+        links[i].next = *first;
+        *first = i + 1;
+    }
+    for (size_t i = 0; i < count; i++) {
+        fprintf(g->source, "    {%zu, %zu, %luu, \"%s\"},\n", links[i].first, links[i].next,
+                value_of(names, keys[i]), note_length(g, keys[i]));
+        json_object_set_new(names, keys[i], json_integer((json_int_t)i));
+    }
+    fputs(count ? "};\n" : "    {0},\n};\n", g->source);
+    free(links);
     free(keys);
-    json_decref(names);
-    return count;
+}
+
+static void print_names(struct generator *g, const char *table, json_t *names)
+{
+    fprintf(g->source, "static const struct grammar_name %s_names[] = {\n", table);
+    print_name_rows(g, names);
 }
 
 static size_t add_operands(struct generator *g, size_t set, const json_t *operands)
@@ -318,32 +346,35 @@ static json_t *print_kind(struct generator *g, const char *name, const json_t *k
     const json_t *entries = json_object_get(kind, "enumerants");
     size_t set = value_of(kind, "set");
     json_t *unique = by_value(entries, "value");
+    json_t *names = names_of(entries, "enumerant", "value");
     const char **keys = sorted_keys(unique);
     size_t count = json_object_size(unique);
     char small[SMALL_ENUMERANTS * 16] = "";
     int small_length = 0;
 
+    print_names(g, name, names);
     fprintf(g->source, "static const struct grammar_enumerant %s_values[] = {\n", name);
     for (size_t i = 0; i < count; i++) {
         const json_t *entry = json_object_get(unique, keys[i]);
         unsigned long value = value_of(entry, "value");
         json_t *needs = requirement_of(g, entry);
 
-        fprintf(g->source, "    {%luu, %zu, %s, \"%s\"},\n", value,
+        fprintf(g->source, "    {%luu, %zu, %s, %lu},\n", value,
                 add_operands(g, set, json_object_get(entry, "parameters")),
-                json_string_value(needs), string_at(entry, "enumerant"));
+                json_string_value(needs), value_of(names, string_at(entry, "enumerant")));
         if (value < SMALL_ENUMERANTS)
             small_length += sprintf(small + small_length, "[%lu] = %zu, ", value, i + 1);
         json_decref(needs);
     }
     fputs("    {0},\n};\n", g->source);
     free(keys);
+    size_t name_count = json_object_size(names);
+    json_decref(names);
     json_decref(unique);
     return json_sprintf(
         "[KIND_%s] = {\"%s\", CATEGORY_%s, %zu, %zu, %zu, %s_values, %s_names, {%s}}", name,
         string_at(kind, "kind"), string_at(kind, "category"),
-        add_operands(g, set, json_object_get(kind, "bases")), count,
-        print_names(g, name, names_of(entries, "enumerant", "value")), name, name,
+        add_operands(g, set, json_object_get(kind, "bases")), count, name_count, name, name,
         small_length ? small : "0");
 }
 
@@ -574,8 +605,13 @@ static json_t *print_set(struct generator *g, size_t set)
         fprintf(g->header, "enum { OPCODE_LIMIT = %lu };\n", limit);
     free(keys);
     json_decref(unique);
-    return json_sprintf("{\"%s\", %lu, %zu, %s, %s_names}", sets[set].import, limit,
-                        print_names(g, tag, names_of(ops, "opname", "opcode")), table, tag);
+
+    json_t *names = names_of(ops, "opname", "opcode");
+    json_t *row = json_sprintf("{\"%s\", %lu, %zu, %s, %s_names}", sets[set].import, limit,
+                               json_object_size(names), table, tag);
+    print_names(g, tag, names);
+    json_decref(names);
+    return row;
 }
 
 static void print_sets(struct generator *g)
@@ -616,10 +652,10 @@ static void print_extensions(struct generator *g)
     fputs("const struct grammar_name grammar_extensions[EXTENSION_COUNT] = {\n", g->source);
     for (size_t i = 0; names[i]; i++) {
         fprintf(g->header, "#define HAVE_%s 1\n    EXT_%s,\n", names[i], names[i]);
-        fprintf(g->source, "    {\"%s\", %zu},\n", names[i], i);
+        json_object_set_new(g->extensions, names[i], json_integer((json_int_t)i));
     }
     fputs("    EXTENSION_COUNT\n};\n", g->header);
-    fputs("};\n", g->source);
+    print_name_rows(g, g->extensions);
     free(names);
 }
 
@@ -629,14 +665,16 @@ static void print_operand_names(struct generator *g)
     const char *name;
     json_t *place;
 
-    fputs("const char *const grammar_operand_names[] = {\n", g->source);
+    fputs("const char grammar_operand_names[][NAME_SIZE] = {\n", g->source);
     json_object_foreach(g->operand_names, name, place)
     {
-        fputs("    \"", g->source);
-        for (const char *c = name; *c && *c != ',' && *c != '\n'; c++)
+        char plain[256] = "";
+        size_t length = 0;
+
+        for (const char *c = name; *c && *c != ',' && *c != '\n' && length + 1 < sizeof plain; c++)
             if (!strchr("'\"\\", *c))
-                fputc(*c, g->source);
-        fputs("\",\n", g->source);
+                plain[length++] = *c;
+        fprintf(g->source, "    \"%s\",\n", note_length(g, plain));
     }
     fputs("};\n", g->source);
 }
@@ -654,6 +692,7 @@ static void print_limits(struct generator *g)
     }
     fprintf(g->header, "enum { CAPABILITY_LIMIT = %lu, NEWEST_MINOR = %lu };\n", highest + 1,
             value_of(g->grammars[0], "minor_version"));
+    fprintf(g->header, "enum { NAME_SIZE = %zu };\n", g->longest_name + 1);
 }
 
 static FILE *create(const char *path)

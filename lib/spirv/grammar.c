@@ -1,7 +1,7 @@
 /* grammar.c: look-ups in the generated tables, and stepping through an instruction's operands. */
 #include "spirv/grammar.h"
 
-#include <string.h>
+#include "spirv/symbols.h"
 
 const struct grammar_enumerant *grammar_search_enumerant(uint32_t kind, uint32_t value)
 {
@@ -25,24 +25,20 @@ const char *grammar_enumerant_name(uint32_t kind, uint32_t value)
 {
     const struct grammar_enumerant *enumerant = grammar_enumerant(kind, value);
 
-    return enumerant ? enumerant->name : "unknown";
+    return enumerant ? grammar_kinds[kind].names[enumerant->name].name : "unknown";
 }
 
 const struct grammar_name *grammar_find_name(const struct grammar_name *names, size_t name_count,
                                              const char *chars, size_t length)
 {
-    for (size_t low = 0, high = name_count; low < high;) {
-        size_t middle = (low + high) / 2;
-        int order = strncmp(names[middle].name, chars, length);
+    if (length >= NAME_SIZE || !name_count)
+        return NULL;
+    uint32_t place = names[symbols_hash(chars, (uint32_t)length) % (uint32_t)name_count].first;
 
-        if (order == 0 && strlen(names[middle].name) == length)
-            return &names[middle];
-        if (order < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return NULL;
+    while (place && (strlen(names[place - 1].name) != length ||
+                     memcmp(names[place - 1].name, chars, length) != 0))
+        place = names[place - 1].next;
+    return place ? &names[place - 1] : NULL;
 }
 
 enum ext_set grammar_find_set(const char *import)

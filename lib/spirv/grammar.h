@@ -83,17 +83,22 @@ struct grammar_op {
     const char *name;
 };
 
+/* The long tables hold names in place. Each pointer would be work for the loader, at every start.
+ */
+
 struct grammar_enumerant {
     uint32_t value;
     uint16_t parameters; /* in grammar_operands; 0 is the empty list */
     struct requirement needs;
-    const char *name;
+    uint16_t name; /* in its kind's `names` */
 };
 
-/* Names and their aliases, sorted by strcmp. */
+/* Names and their aliases, sorted by strcmp. A list is its own hash table: row n has the `first` of
+ * the names whose symbols_hash leaves n over, and each of those has the `next`. */
 struct grammar_name {
-    const char *name;
+    uint16_t first, next; /* 1 + a place in the list, or 0 */
     uint32_t value;
+    char name[NAME_SIZE];
 };
 
 enum kind_category {
@@ -128,7 +133,7 @@ struct grammar_set {
 
 extern const struct grammar_op grammar_ops[];
 extern const struct grammar_operand grammar_operands[];
-extern const char *const grammar_operand_names[];
+extern const char grammar_operand_names[][NAME_SIZE];
 extern const uint16_t grammar_lists[];
 extern const struct signature_term grammar_terms[];
 extern const struct grammar_kind grammar_kinds[KIND_COUNT];
@@ -167,7 +172,7 @@ static inline const struct grammar_enumerant *grammar_enumerant(uint32_t kind, u
 /* Its name, or "unknown". */
 const char *grammar_enumerant_name(uint32_t kind, uint32_t value);
 
-/* Finds `length` characters among sorted names. NULL if absent. */
+/* Finds `length` characters in a whole list of names. NULL if absent. */
 const struct grammar_name *grammar_find_name(const struct grammar_name *names, size_t name_count,
                                              const char *chars, size_t length);
 

@@ -1,27 +1,6 @@
 /* symbols.c: open addressing with linear probing, at most half full. */
 #include "spirv/symbols.h"
 
-#include "base/map.h"
-
-static uint32_t hash_chars(const char *chars, uint32_t length)
-{
-    uint64_t hash = length;
-    uint64_t chunk = 0;
-
-    if (length < sizeof chunk) {
-        for (uint32_t i = 0; i < length; i++)
-            chunk = chunk << 8 | (unsigned char)chars[i];
-    } else {
-        for (uint32_t i = 0; i + sizeof chunk < length; i += sizeof chunk) {
-            memcpy(&chunk, chars + i, sizeof chunk);
-            hash = hash_mix(hash, chunk);
-        }
-        memcpy(&chunk, chars + length - sizeof chunk, sizeof chunk);
-    }
-    hash = hash_mix(hash, chunk);
-    return (uint32_t)(hash_mix(0, hash ^ hash >> 32) >> 32);
-}
-
 static void grow(struct arena *arena, struct symbols *symbols)
 {
     if (symbols->capacity > UINT32_MAX / 4)
@@ -40,7 +19,7 @@ static void grow(struct arena *arena, struct symbols *symbols)
 struct symbol *symbols_enter(struct arena *arena, struct symbols *symbols, const char *chars,
                              uint32_t length)
 {
-    uint32_t hash = hash_chars(chars, length);
+    uint32_t hash = symbols_hash(chars, length);
 
     if (symbols->list.count >= symbols->capacity / 2)
         grow(arena, symbols);

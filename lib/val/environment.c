@@ -81,7 +81,8 @@ static void check_capability(struct val *v, uint32_t inst)
         if (val_has_extension(v, grammar_lists[needs->extensions + i]))
             return;
     val_error(v, VAL_ENV_CAPABILITY, inst, "%s does not take the capability %s%s%s", v->env->name,
-              capability->name, needs->extension_count ? " without the extension " : "",
+              grammar_enumerant_name(KIND_Capability, capability->value),
+              needs->extension_count ? " without the extension " : "",
               needs->extension_count ? grammar_extensions[grammar_lists[needs->extensions]].name
                                      : "");
 }

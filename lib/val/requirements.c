@@ -130,14 +130,15 @@ static bool is_exempt(const struct val *v, uint32_t kind, uint32_t value)
 
 static void check_enumerant(struct val *v, uint32_t inst, uint32_t kind, uint32_t value)
 {
-    const struct grammar_enumerant *enumerant = grammar_enumerant(kind, value);
-    const struct requirement *needs = &enumerant->needs;
+    const struct requirement *needs = &grammar_enumerant(kind, value)->needs;
 
     if (kind != KIND_Capability && !has_any_capability(v, needs)) {
         if (!is_exempt(v, kind, value))
-            report_capability(v, inst, grammar_kinds[kind].name, enumerant->name, needs);
+            report_capability(v, inst, grammar_kinds[kind].name,
+                              grammar_enumerant_name(kind, value), needs);
     } else if (v->minor < needs->first_minor || v->minor > needs->last_minor) {
-        check_version(v, inst, grammar_kinds[kind].name, enumerant->name, needs);
+        check_version(v, inst, grammar_kinds[kind].name, grammar_enumerant_name(kind, value),
+                      needs);
     }
 }
 

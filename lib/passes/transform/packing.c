@@ -1,12 +1,14 @@
 /* packing.c: gives the members of a named struct the offsets that a set of layout rules implies.
  *
- * The struct's own matrix strides follow. Arrays and inner structs are types that others may share,
- * so they are not changed, and the module is refused if they do not fit the rules already.
+ * The strides of its matrices and arrays follow, and so do the structs within it.
  *
- * Cost: O(members of all structs).
+ * Refuses: to change an array or inner struct that other memory has too.
+ * Cost:    a few walks of the records, and O(members).
  */
 #include "passes/passes.h"
 #include "passes/transform/module.h"
+
+#define RULE "struct-packing"
 
 enum { VEC4_BYTES = 16 };
 
@@ -27,7 +29,15 @@ static const struct packing packings[] = {
 struct extent {
     uint64_t size;
     uint32_t alignment, matrix_stride;
-    bool misfits; /* a stride or an offset within it is not the rules' */
+    bool is_open; /* it ends in an array whose length is not known */
+};
+
+/* The tag of a type. */
+enum {
+    NAMED = 1 << 0,
+    WITHIN = 1 << 1,     /* a struct that is named, or part of one */
+    HAS_STRIDE = 1 << 2, /* an array that has been given the rules' */
+    CHANGED = 1 << 3,    /* or a part of it is */
 };
 
 struct packer {
@@ -91,6 +101,31 @@ static uint32_t member_decoration(const struct packer *p, uint32_t member, uint3
     return map_get(&p->members, map_key(member, kind));
 }
 
+static void add_tag(struct ir *ir, uint32_t type, uint32_t tag)
+{
+    ir_set_tag(ir, type, ir_tag(ir, type) | tag);
+}
+
+static _Noreturn void refuse_member(const struct packer *p, uint32_t member, const char *cause)
+{
+    ir_refuse(p->ir, RULE, "member %u cannot be packed as %s: %s", member, p->rules->name, cause);
+}
+
+static void set_stride(struct packer *p, uint32_t array, uint64_t stride, uint32_t member)
+{
+    struct ir *ir = p->ir;
+
+    if (stride > INT32_MAX)
+        refuse_member(p, member, "its stride would be too large");
+    if (stride != decor_number(ir, array, SpvDecorationArrayStride, (uint32_t)stride)) {
+        if (ir_tag(ir, array) & HAS_STRIDE)
+            refuse_member(p, member, "its array type would need two strides");
+        module_set_decoration(ir, array, SpvDecorationArrayStride, (uint32_t)stride);
+        add_tag(ir, array, CHANGED);
+    }
+    add_tag(ir, array, HAS_STRIDE | (ir_tag(ir, ir_arg(ir, array, 0)) & CHANGED));
+}
+
 static struct extent member_extent(struct packer *p, uint32_t type, uint32_t member)
 {
     struct ir *ir = p->ir;
@@ -114,38 +149,37 @@ static struct extent member_extent(struct packer *p, uint32_t type, uint32_t mem
     }
     while (p->arrays.count) {
         uint32_t array = VEC_POP(&p->arrays);
-        uint64_t stride = repeat(p, &extent, type_length(ir, array));
 
-        extent.misfits |= stride != decor_number(ir, array, SpvDecorationArrayStride, 0) ||
-                          (ir_op(ir, array) == SpvOpTypeArray && !extent.size);
+        if (extent.is_open)
+            refuse_member(p, member, "the size of its elements is not known");
+        set_stride(p, array, repeat(p, &extent, type_length(ir, array)), member);
+        extent.is_open = !type_length(ir, array);
     }
     return extent;
 }
 
-/* Returns whether a member's decoration has another number. With `apply`, it gets this one. */
-static bool differs(struct packer *p, uint32_t member, uint32_t kind, uint64_t number, bool apply)
+/* Returns whether a member has the decoration, and had another number in it. */
+static bool set_number(struct packer *p, uint32_t member, uint32_t kind, uint32_t number)
 {
     struct ir *ir = p->ir;
     uint32_t decoration = member_decoration(p, member, kind);
 
     if (!decoration || ir_literal(ir, decoration, DECOR_PARAMETERS) == number)
         return false;
-    if (apply)
-        ir_set_arg(ir, decoration, DECOR_PARAMETERS, ir_lit(ir, (uint32_t)number));
+    ir_set_arg(ir, decoration, DECOR_PARAMETERS, ir_lit(ir, number));
     return true;
 }
 
-/* Returns whether the struct's layout was not the rules'. */
-static bool lay_out(struct packer *p, uint32_t type, bool apply)
+static void lay_out(struct packer *p, uint32_t type)
 {
     struct ir *ir = p->ir;
     struct extent whole = {.alignment = p->rules->aligns_to_vec4 ? VEC4_BYTES : 1};
     u32vec decorations = {0};
-    bool moved = false;
+    bool changed = false;
 
     p->members = (struct map){0};
     IR_EACH_DECORATION (ir, decoration, type) {
-        uint32_t copy = apply ? ir_copy(ir, decoration) : decoration;
+        uint32_t copy = ir_copy(ir, decoration);
 
         u32vec_push(ir->scratch, &decorations, copy);
         *map_put(ir->scratch, &p->members,
@@ -156,47 +190,106 @@ static bool lay_out(struct packer *p, uint32_t type, bool apply)
         struct extent member = member_extent(p, type, n);
         uint64_t offset = round_up(whole.size, member.alignment);
 
-        if (apply && (member.misfits || offset > INT32_MAX))
-            ir_refuse(
-                ir, "struct-packing", "member %u cannot be packed as %s: %s", n, p->rules->name,
-                member.misfits ? "an array or struct in it has another layout, or no fixed length"
-                               : "its offset would be too large");
-        moved |= differs(p, n, SpvDecorationOffset, offset, apply);
-        moved |= differs(p, n, SpvDecorationMatrixStride, member.matrix_stride, apply);
-        whole.misfits |= member.misfits;
+        if (whole.is_open)
+            refuse_member(p, n, "it follows an array whose length is not known");
+        if (offset > INT32_MAX)
+            refuse_member(p, n, "its offset would be too large");
+        changed |= set_number(p, n, SpvDecorationOffset, (uint32_t)offset);
+        changed |= set_number(p, n, SpvDecorationMatrixStride, member.matrix_stride);
+        changed |= ir_tag(ir, ir_arg(ir, type, n)) & CHANGED;
+        whole.is_open = member.is_open;
         whole.size = offset + member.size;
         whole.alignment = max_u32(whole.alignment, member.alignment);
     }
     if (p->rules->aligns_vectors)
         whole.size = round_up(whole.size, whole.alignment);
-    whole.misfits |= moved && !apply;
     p->structs[type] = whole;
-    if (apply)
+    if (changed) {
         decor_set(ir, type, &decorations);
-    return apply && moved;
+        add_tag(ir, type, CHANGED);
+    }
+}
+
+/* The structs that have the name or are within one that has, each after its parts. */
+static u32vec find_structs(struct ir *ir, const char *wanted)
+{
+    struct names names = names_find(ir);
+    u32vec stack = {0}, found = {0};
+
+    for (uint32_t type = 1; type < ir->value_count; type++) {
+        const char *name =
+            ir_op(ir, type) == SpvOpTypeStruct ? names_get(ir, &names, type, NO_MEMBER) : NULL;
+
+        if (name && strcmp(name, wanted) == 0 && decor_has(ir, type, DECOR_LAYOUT)) {
+            ir_set_tag(ir, type, NAMED | WITHIN);
+            u32vec_push(ir->scratch, &stack, type);
+        }
+    }
+    while (stack.count) {
+        uint32_t type = VEC_POP(&stack);
+
+        for (uint32_t n = 0; n < ir_count(ir, type); n++) {
+            uint32_t part = ir_value_or_none(ir_arg(ir, type, n));
+
+            if (!ir_tag(ir, part) &&
+                (type_is_array(ir, part) || ir_op(ir, part) == SpvOpTypeStruct)) {
+                ir_set_tag(ir, part, WITHIN);
+                u32vec_push(ir->scratch, &stack, part);
+            }
+        }
+    }
+    for (uint32_t type = 1; type < ir->value_count; type++)
+        if (ir_op(ir, type) == SpvOpTypeStruct && ir_tag(ir, type))
+            u32vec_push(ir->scratch, &found, type);
+    return found;
+}
+
+/* Whether a record may give its operands' layout to memory outside the structs that are named. */
+static bool describes_other_memory(const struct ir *ir, uint32_t value)
+{
+    uint32_t op = ir_op(ir, value);
+
+    if (op == SpvOpTypePointer)
+        return type_storage(ir, value) == SpvStorageClassPhysicalStorageBuffer;
+    if (op == SpvOpTypeStruct || type_is_array(ir, value))
+        return !ir_tag(ir, value) && decor_has(ir, value, DECOR_LAYOUT);
+    return op == SpvOpUntypedVariableKHR;
+}
+
+static void refuse_if_shared(struct ir *ir, const char *wanted)
+{
+    for (uint32_t value = 1; value < ir->value_count; value++) {
+        if (!describes_other_memory(ir, value))
+            continue;
+        for (uint32_t n = 0; n < ir_count(ir, value); n++)
+            if ((ir_tag(ir, ir_value_or_none(ir_arg(ir, value, n))) & (CHANGED | NAMED)) == CHANGED)
+                ir_refuse(ir, RULE,
+                          "an array or struct within \"%s\" would change, and other memory has "
+                          "that type too",
+                          wanted);
+    }
 }
 
 bool pass_pack_struct(struct ir *ir, const struct pass_call *call)
 {
-    uint32_t value_count = ir->value_count;
     struct packer p = {.ir = ir,
                        .rules = find_packing(call->value),
-                       .structs = ARENA_ZERO(ir->scratch, struct extent, value_count)};
+                       .structs = ARENA_ZERO(ir->scratch, struct extent, ir->value_count)};
     const char *wanted = arena_printf(ir->scratch, "%.*s",
                                       (int)(strrchr(call->value, ':') - call->value), call->value);
-    struct names names = names_find(ir);
-    bool found = false, changed = false;
+    bool changed = false;
 
-    for (uint32_t type = 1; type < value_count; type++) {
-        if (ir_op(ir, type) != SpvOpTypeStruct)
-            continue;
-        const char *name = names_get(ir, &names, type, NO_MEMBER);
-        bool apply = name && strcmp(name, wanted) == 0 && decor_has(ir, type, DECOR_LAYOUT);
-
-        changed |= lay_out(&p, type, apply);
-        found |= apply;
+    ir_clear_tags(ir);
+    u32vec structs = find_structs(ir, wanted);
+    if (!structs.count)
+        ir_refuse(ir, RULE, "no struct with offsets has the name \"%s\"", wanted);
+    VEC_EACH (type, &structs) {
+        lay_out(&p, type);
+        changed |= ir_tag(ir, type) & CHANGED;
     }
-    if (!found)
-        ir_refuse(ir, "struct-packing", "no struct with offsets has the name \"%s\"", wanted);
-    return changed;
+    if (!changed)
+        return false;
+    refuse_if_shared(ir, wanted);
+    ir_intern_again(ir);
+    return true;
 }

@@ -1,6 +1,8 @@
 /* samplers.c: splits combined image samplers in two, and joins images with their samplers.
  *
- * Cost: one walk of the code each.
+ * Skips: in joining, arrays and images that no instruction loads. Vulkan lets those read a combined
+ *        descriptor as they are, and so it does a sampler that other images use too.
+ * Cost:  three walks of the code at most.
  */
 #include "base/number.h"
 #include "passes/passes.h"
@@ -213,7 +215,22 @@ static uint64_t binding_of(const struct ir *ir, uint32_t variable)
                    decor_number(ir, variable, SpvDecorationBinding, 0));
 }
 
-/* Returns whether there is any image to convert. */
+static void combine(struct ir *ir, uint32_t image)
+{
+    uint32_t type = pointee_of(ir, image);
+
+    if (ir_literal(ir, type, 5) == 2 ||
+        (ir_literal(ir, type, 1) == SpvDimBuffer && ir->version >= SPIRV_VERSION(6)))
+        ir_refuse(ir, JOIN_RULE, "%s cannot have a sampler", names_describe(ir, image));
+    variable_retype(ir, image, ir_intern(ir, ir_new(ir, SpvOpTypeSampledImage, 0, IR_ARGS(type))));
+}
+
+static bool holds(const struct ir *ir, uint32_t variable, uint32_t op)
+{
+    return ir_op(ir, pointee_of(ir, variable)) == op;
+}
+
+/* Returns whether there is any image at the bindings. */
 static bool find_pairs(struct ir *ir, const char *value)
 {
     struct map wanted = {0}, images = {0};
@@ -223,23 +240,16 @@ static bool find_pairs(struct ir *ir, const char *value)
     IR_EACH_GLOBAL (ir, global) {
         if (!is_descriptor(ir, global) || !map_get(&wanted, binding_of(ir, global)))
             continue;
-        uint32_t type = pointee_of(ir, global), op = ir_op(ir, type_without_arrays(ir, type));
-        if (op != SpvOpTypeImage && op != SpvOpTypeSampler)
-            continue;
-        if (type_is_array(ir, type))
-            ir_refuse(ir, JOIN_RULE, "%s is an array", names_describe(ir, global));
-        if (op == SpvOpTypeSampler) {
+        if (holds(ir, global, SpvOpTypeSampler))
             u32vec_push(ir->scratch, &samplers, global);
+        if (!holds(ir, global, SpvOpTypeImage))
             continue;
-        }
         uint32_t *image = map_put(ir->scratch, &images, binding_of(ir, global));
-        if (*image || ir_literal(ir, type, 5) == 2 || ir_literal(ir, type, 1) == SpvDimBuffer)
-            ir_refuse(ir, JOIN_RULE, "%s %s", names_describe(ir, global),
-                      *image ? "shares its binding with another image" : "cannot have a sampler");
+        if (*image)
+            ir_refuse(ir, JOIN_RULE, "%s shares its binding with another image",
+                      names_describe(ir, global));
         *image = global;
         ir_set_tag(ir, global, global);
-        variable_retype(ir, global,
-                        ir_intern(ir, ir_new(ir, SpvOpTypeSampledImage, 0, IR_ARGS(type))));
     }
     VEC_EACH (sampler, &samplers) {
         ir_set_tag(ir, sampler, map_get(&images, binding_of(ir, sampler)));
@@ -250,6 +260,21 @@ static bool find_pairs(struct ir *ir, const char *value)
     return images.count;
 }
 
+static bool combine_loaded_images(struct ir *ir)
+{
+    bool changed = false;
+
+    EACH_CODE (ir, inst) {
+        uint32_t variable = ir_op(ir, inst) == SpvOpLoad ? ir_arg(ir, inst, 0) : 0;
+
+        if (ir_tag(ir, variable) && holds(ir, variable, SpvOpTypeImage)) {
+            combine(ir, variable);
+            changed = true;
+        }
+    }
+    return changed;
+}
+
 /* The load of `variable` that an image was taken from, or 0. */
 static uint32_t combined_load(const struct ir *ir, uint32_t image, uint32_t variable)
 {
@@ -258,40 +283,51 @@ static uint32_t combined_load(const struct ir *ir, uint32_t image, uint32_t vari
     return ir_op(ir, load) == SpvOpLoad && ir_arg(ir, load, 0) == variable ? load : 0;
 }
 
-static void join_user(struct ir *ir, uint32_t inst, uint32_t operand, u32vec *dead)
+static void join_user(struct ir *ir, uint32_t inst, uint32_t operand, u32vec *loads)
 {
-    uint32_t variable = ir_tag(ir, operand);
+    uint32_t variable = ir_tag(ir, operand), op = ir_op(ir, inst);
 
-    if (ir_op(ir, inst) == SpvOpLoad && operand == variable) {
+    if (!holds(ir, variable, SpvOpTypeSampledImage))
+        return;
+    if (operand == variable) {
+        if (op != SpvOpLoad)
+            refuse_use(ir, JOIN_RULE, variable, inst);
         uint32_t load = ir_build(ir, inst, SpvOpLoad, pointee_of(ir, variable), IR_ARGS(variable));
 
         ir_at(ir, load)->decor = ir_at(ir, inst)->decor;
         ir_rewrite(ir, inst, SpvOpImage, IR_ARGS(load));
-    } else if (ir_op(ir, inst) == SpvOpLoad) {
+        u32vec_push(ir->scratch, loads, inst);
+    } else if (op == SpvOpLoad) {
         ir_set_tag(ir, inst, variable);
-        u32vec_push(ir->scratch, dead, inst);
-    } else if (ir_op(ir, inst) != SpvOpSampledImage) {
-        refuse_use(ir, JOIN_RULE, variable, inst);
-    } else if (combined_load(ir, ir_arg(ir, inst, 0), variable)) {
+        u32vec_push(ir->scratch, loads, inst);
+    } else if (op == SpvOpSampledImage && combined_load(ir, ir_arg(ir, inst, 0), variable)) {
         ir_replace(ir, inst, combined_load(ir, ir_arg(ir, inst, 0), variable));
-    } else {
-        ir_refuse(ir, JOIN_RULE, "the sampler of %s is used with another image too",
-                  names_describe(ir, variable));
     }
+}
+
+static void remove_unused(struct ir *ir, const u32vec *values)
+{
+    ir_clear_tags(ir);
+    EACH_CODE (ir, inst)
+        for (uint32_t i = 0; i < ir_count(ir, inst); i++)
+            ir_set_tag(ir, ir_value_or_none(ir_arg(ir, inst, i)), true);
+    VEC_EACH (value, values)
+        if (!ir_tag(ir, value))
+            ir_remove(ir, value);
 }
 
 bool pass_join_samplers(struct ir *ir, const struct pass_call *call)
 {
-    u32vec dead = {0};
+    u32vec loads = {0};
 
     module_order_blocks(ir);
     ir_clear_tags(ir);
-    if (!find_pairs(ir, call->value))
+    if (!find_pairs(ir, call->value) || !combine_loaded_images(ir))
         return false;
     EACH_CODE (ir, inst)
-        if (first_tagged_operand(ir, inst))
-            join_user(ir, inst, first_tagged_operand(ir, inst), &dead);
-    VEC_EACH (load, &dead)
-        ir_remove(ir, load);
+        for (uint32_t i = 0; ir_op(ir, inst) != IR_DEAD && i < ir_count(ir, inst); i++)
+            if (ir_tag(ir, ir_value_or_none(ir_arg(ir, inst, i))))
+                join_user(ir, inst, ir_arg(ir, inst, i), &loads);
+    remove_unused(ir, &loads);
     return true;
 }

@@ -1,5 +1,6 @@
 /* atomics.c: the pointer and the data of atomic instructions. */
 #include "val/operations.h"
+#include "val/phases.h"
 
 static const uint32_t universal_storages[] = {
     SpvStorageClassUniform,
@@ -78,6 +79,8 @@ static bool check_data(struct val *v, uint32_t inst, const struct val_type *data
 {
     uint32_t capability = capability_for(val_opcode(v, inst), data);
 
+    if (data->encoded)
+        return val_report_encoded_float(v, inst, data);
     if (data->is & TYPE_FLOATVEC && (data->width != 16 || (data->count != 2 && data->count != 4)))
         return val_error(v, VAL_ATOMIC_TYPE, inst,
                          "an atomic vector must have 2 or 4 floats of 16 bits, unlike %s",

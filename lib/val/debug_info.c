@@ -100,7 +100,7 @@ static const struct {
     ['C'] = {DEBUG_COMPOSITE | DEBUG_FUNCTION, "a DebugTypeComposite or a DebugFunction"},
     ['D'] = {DEBUG_FUNCTION, "a DebugFunction"},
     ['F'] = {IS_FUNCTION | DEBUG_NONE, "an OpFunction or DebugInfoNone"},
-    ['G'] = {IS_VARIABLE | IS_ANY_CONSTANT | DEBUG_NONE, "a variable, a constant or DebugInfoNone"},
+    ['G'] = {IS_VARIABLE | IS_ANY_CONSTANT | DEBUG_NONE, "an OpVariable, a constant or DebugInfoNone"},
     ['I'] = {IS_INTEGER, "an integer"},
     ['K'] = {IS_CONSTANT | DEBUG_NONE, "an OpConstant or DebugInfoNone"},
     ['M'] = {DEBUG_MEMBER | DEBUG_FUNCTION | DEBUG_INHERITANCE,
@@ -126,7 +126,7 @@ static const struct {
     ['s'] = {IS_STRING, "an OpString"},
     ['t'] = {DEBUG_TYPE, "a debug type"},
     ['u'] = {IS_UINT, "an OpConstant of a 32-bit unsigned integer"},
-    ['v'] = {IS_VARIABLE | IS_PARAMETER, "a variable or a function parameter"},
+    ['v'] = {IS_VARIABLE | IS_PARAMETER, "an OpVariable or a function parameter"},
     ['x'] = {IS_INT_CONSTANT | DEBUG_LOCAL | DEBUG_GLOBAL, "an integer constant or a debug variable"},
     ['y'] = {DEBUG_FUNCTION_TYPE, "a DebugTypeFunction"},
     ['z'] = {IS_UINT | IS_SPECIALIZED_UINT, "a constant of a 32-bit unsigned integer"},
@@ -162,7 +162,6 @@ static uint32_t classify(const struct val *v, uint32_t def)
     case SpvOpString:
         return IS_STRING;
     case SpvOpVariable:
-    case SpvOpUntypedVariableKHR:
         return IS_VARIABLE;
     case SpvOpFunctionParameter:
         return IS_PARAMETER | classify_value(v, def);

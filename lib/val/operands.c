@@ -99,6 +99,13 @@ static bool takes_small_type(uint32_t opcode)
            opcode == SpvOpSConvert || opcode == SpvOpUConvert;
 }
 
+bool val_report_encoded_float(struct val *v, uint32_t inst, const struct val_type *type)
+{
+    return val_error(v, VAL_ENCODED_FLOAT_USE, inst,
+                     "%s cannot compute with %s, whose floats are not IEEE's", val_op_name(v, inst),
+                     val_name(v, type->id));
+}
+
 static bool takes_encoded_float(const struct val *v, uint32_t inst, const struct val_type *type)
 {
     switch (grammar_op(val_operation(v, inst))->op_class) {
@@ -142,9 +149,7 @@ static bool check_restricted(struct val *v, uint32_t inst, uint32_t def)
     if (sort & SORT_STORAGE_ONLY && !takes_small_type(val_opcode(v, inst)))
         return val_report_small_type(v, inst, type);
     if (sort & SORT_ENCODED && !takes_encoded_float(v, inst, type))
-        return val_error(v, VAL_ENCODED_FLOAT_USE, inst,
-                         "%s cannot compute with %s, whose floats are not IEEE's",
-                         val_op_name(v, inst), val_name(v, type->id));
+        return val_report_encoded_float(v, inst, type);
     if (sort & SORT_LOOSE_POINTER &&
         (val_opcode(v, inst) == SpvOpLoad ||
          (val_opcode(v, inst) == SpvOpStore && val_word(v, inst, 1) == val_id(v, def))))

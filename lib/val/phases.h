@@ -140,6 +140,8 @@ static inline bool val_is_storage_only(const struct val *v, const struct val_typ
 /* Reports that an instruction needs arithmetic on such a type. */
 bool val_report_small_type(struct val *v, uint32_t inst, const struct val_type *type);
 
+bool val_report_encoded_float(struct val *v, uint32_t inst, const struct val_type *type);
+
 /* The name of the capability for arithmetic on the first small type among these traits. */
 static inline const char *val_small_capability(uint32_t traits)
 {

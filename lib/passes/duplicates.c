@@ -134,9 +134,17 @@ bool pass_merge_structs(struct ir *ir, const struct pass_call *call)
     return changed;
 }
 
+static bool has_merged_declarations(const struct ir *ir)
+{
+    for (uint32_t value = 1; value < ir->source->first_code; value++)
+        if (ir->forward[value])
+            return true;
+    return false;
+}
+
 bool pass_remove_duplicates(struct ir *ir, const struct pass_call *call)
 {
-    bool changed = pass_unify_constants(ir, call);
+    bool changed = has_merged_declarations(ir);
 
     changed |= remove_repeats(ir, SECTION_CAPABILITIES);
     changed |= remove_repeats(ir, SECTION_EXTENSIONS);
@@ -150,9 +158,11 @@ bool pass_remove_duplicates(struct ir *ir, const struct pass_call *call)
 
 bool pass_unify_constants(struct ir *ir, const struct pass_call *call)
 {
-    (void)call;
-    for (uint32_t value = 1; value < ir->source->first_code; value++)
-        if (ir->forward[value])
-            return true;
-    return false;
+    return pass_merge_spec_expressions(ir, call) || has_merged_declarations(ir);
+}
+
+/* Of two equal constants, loading has left one unused. */
+bool pass_remove_dead_constants(struct ir *ir, const struct pass_call *call)
+{
+    return pass_prune(ir, call) || has_merged_declarations(ir);
 }

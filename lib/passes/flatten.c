@@ -180,3 +180,54 @@ bool flatten_branch(struct ir *ir, struct ir_function *function, uint32_t label)
     function->work |= WORK_SIMPLIFY | WORK_SWEEP;
     return true;
 }
+
+/* The predecessor of the merge block that only way n from the header leads to, or 0. */
+static uint32_t end_of_arm(const struct ir *ir, uint32_t header, uint32_t n)
+{
+    uint32_t start = ir_arg(ir, ir_terminator(ir, header), n), merge = cfg_merge(ir, header);
+
+    if (start == merge)
+        return header;
+    for (uint32_t i = 0; i < 2 && ir_block(ir, start)->pred_count == 1; i++)
+        if (cfg_dominates(ir, start, ir_block(ir, merge)->preds[i]))
+            return ir_block(ir, merge)->preds[i];
+    return 0;
+}
+
+static bool is_there_in(const struct ir *ir, uint32_t value, uint32_t label)
+{
+    return !ir_is_local(ir, value) || cfg_dominates(ir, ir_block_of(ir, value), label);
+}
+
+bool select_for_phis(struct ir *ir, uint32_t header)
+{
+    uint32_t merge = cfg_merge(ir, header), branch = ir_terminator(ir, header);
+    bool changed = false;
+
+    if (ir_block(ir, header)->construct != CONSTRUCT_IF || !merge ||
+        ir_op(ir, branch) != SpvOpBranchConditional || ir_block(ir, merge)->pred_count != 2 ||
+        cfg_forward_pred_count(ir, merge) != 2 ||
+        cfg_control(ir, header) & SpvSelectionControlDontFlattenMask)
+        return false;
+    uint32_t ends[2] = {end_of_arm(ir, header, 1), end_of_arm(ir, header, 2)};
+    if (!ends[0] || !ends[1] || ends[0] == ends[1])
+        return false;
+
+    uint32_t first_code = ir_first_code(ir, merge);
+    IR_EACH_PHI (ir, phi, merge) {
+        uint32_t type = ir_type(ir, phi);
+        uint32_t chosen = cfg_phi_input(ir, phi, ends[0]), other = cfg_phi_input(ir, phi, ends[1]);
+
+        if (!can_select(ir, type) || !is_there_in(ir, chosen, header) ||
+            !is_there_in(ir, other, header))
+            continue;
+        uint32_t condition = condition_for(ir, branch, type);
+        uint32_t select =
+            ir_build(ir, first_code, SpvOpSelect, type, IR_ARGS(condition, chosen, other));
+
+        ir_at(ir, select)->decor = ir_at(ir, phi)->decor;
+        ir_replace(ir, phi, select);
+        changed = true;
+    }
+    return changed;
+}

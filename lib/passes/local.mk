@@ -32,6 +32,7 @@ libspvmill_a_SOURCES += \
 	%D%/memory/variables.c %D%/memory/variables.h \
 	%D%/merge_return.c %D%/merge_return.h \
 	%D%/passes.def %D%/passes.h %D%/pipeline.h %D%/variants.h \
+	%D%/mixtures.c \
 	%D%/private_to_local.c \
 	%D%/promote.c \
 	%D%/prune.c %D%/prune.h \

@@ -19,7 +19,8 @@
 struct pruner {
     struct ir *ir;
     uint32_t variant;
-    u32vec stack; /* marked, but their operands are not yet */
+    u32vec stack;        /* marked, but their operands are not yet */
+    uint32_t local_size; /* a LocalSize that a WorkgroupSize need not repeat, or 0 */
 };
 
 static inline void mark(struct pruner *p, uint32_t operand)
@@ -105,6 +106,42 @@ bool variable_stays(const struct ir *ir, uint32_t variable)
     }
 }
 
+/* The LocalSize that each entry point has, if they are all the same; or 0. Uses the tags. */
+static uint32_t common_local_size(struct ir *ir)
+{
+    uint32_t common = 0;
+
+    ir_clear_tags(ir);
+    VEC_EACH (mode, &ir->sections[SECTION_MODES]) {
+        if (ir_op(ir, mode) != SpvOpExecutionMode ||
+            ir_literal(ir, mode, 1) != SpvExecutionModeLocalSize)
+            continue;
+        if (common &&
+            memcmp(ir_args(ir, mode) + 2, ir_args(ir, common) + 2, 3 * sizeof(uint32_t)) != 0)
+            return 0;
+        common = mode;
+        ir_set_tag(ir, ir_arg(ir, mode, 0), true);
+    }
+    VEC_EACH (entry, &ir->sections[SECTION_ENTRY_POINTS])
+        if (!ir_tag(ir, ir_arg(ir, entry, ENTRY_FUNCTION)))
+            return 0;
+    return ir_has_capability(ir, SpvCapabilityLinkage) ? 0 : common;
+}
+
+static bool repeats_local_size(const struct pruner *p, uint32_t constant)
+{
+    const struct ir *ir = p->ir;
+    bool repeats = p->local_size && ir_op(ir, constant) == SpvOpConstantComposite &&
+                   ir_count(ir, constant) == 3 &&
+                   decor_number(ir, constant, SpvDecorationBuiltIn, 0) == SpvBuiltInWorkgroupSize;
+
+    for (uint32_t i = 0; repeats && i < 3; i++)
+        repeats =
+            constant_is_scalar(ir, ir_arg(ir, constant, i)) &&
+            constant_bits(ir, ir_arg(ir, constant, i)) == ir_literal(ir, p->local_size, 2 + i);
+    return repeats;
+}
+
 static bool global_stays(const struct pruner *p, uint32_t value)
 {
     const struct ir *ir = p->ir;
@@ -117,7 +154,8 @@ static bool global_stays(const struct pruner *p, uint32_t value)
     if (traits & OP_TYPE)
         return p->variant & PRUNE_NO_TYPES;
     if (traits & OP_CONSTANT || ir_op(ir, value) == SpvOpUndef)
-        return p->variant & PRUNE_NO_CONSTANTS || decor_has(ir, value, DECOR_BUILT_IN) ||
+        return p->variant & PRUNE_NO_CONSTANTS ||
+               (decor_has(ir, value, DECOR_BUILT_IN) && !repeats_local_size(p, value)) ||
                (ir->settings & SETTING_PRESERVE_SPEC_CONSTANTS &&
                 decor_has(ir, value, DECOR_SPEC_ID));
     return ir_op(ir, value) != IR_DEAD && !debug_is_instruction(ir, value);
@@ -213,6 +251,8 @@ bool pass_prune(struct ir *ir, const struct pass_call *call)
 {
     struct pruner p = {.ir = ir, .variant = call->variant};
 
+    if (p.variant & PRUNE_REPEATED_SIZE)
+        p.local_size = common_local_size(ir);
     ir_clear_tags(ir);
     ir_set_tag(ir, 0, true);
     mark_roots(&p);

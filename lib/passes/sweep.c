@@ -16,6 +16,7 @@
 #include "ir/constants.h"
 #include "ir/types.h"
 #include "passes/passes.h"
+#include "passes/variants.h"
 
 /* An instruction's tag is the set of its elements that are needed. The later ones share a bit. */
 enum { SHARED_LANE = 30 };
@@ -472,7 +473,13 @@ static bool sweep_instruction(struct ir *ir, struct ir_function *function, uint3
 static void sweep_construct(struct ir *ir, struct ir_function *function, uint32_t label)
 {
     const struct ir_block *block = ir_block(ir, label);
+    uint32_t branch = ir_terminator(ir, label);
 
+    /* A branch whose two targets are the same needs no construct, so its condition may have gone.
+     */
+    if (!block->construct && ir_op(ir, branch) == SpvOpBranchConditional &&
+        ir_arg(ir, branch, 1) == ir_arg(ir, branch, 2))
+        cfg_jump(ir, function, label, ir_arg(ir, branch, 1));
     if (block->construct && block->merge && !(ir_tag(ir, label) & CONSTRUCT_NEEDED)) {
         cfg_jump(ir, function, label, cfg_merge(ir, label));
         cfg_set_construct(ir, label, CONSTRUCT_NONE, 0, 0);
@@ -492,12 +499,27 @@ static bool has_hopeful_variable(const struct sweeper *s)
     return false;
 }
 
+static bool undefine_unread_composites(struct ir *ir, uint32_t label)
+{
+    bool changed = false;
+
+    IR_EACH_INST (ir, inst, label) {
+        if (ir_op(ir, inst) != SpvOpCompositeInsert || ir_count(ir, inst) != 3 ||
+            ir_literal(ir, inst, 2) >= SHARED_LANE ||
+            needed_lanes(ir, inst) != lane_bit(ir_literal(ir, inst, 2)) ||
+            !ir_is_local(ir, ir_arg(ir, inst, 1)) || !has_separate_lanes(ir, ir_type(ir, inst)))
+            continue;
+        ir_set_arg(ir, inst, 1, constant_undef(ir, ir_type(ir, inst)));
+        changed = true;
+    }
+    return changed;
+}
+
 bool pass_sweep(struct ir *ir, struct ir_function *function, const struct pass_call *call)
 {
     struct sweeper s = {.ir = ir, .function = function, .traits = OP_GUARDED};
     bool changed = false;
 
-    (void)call;
     ir_clear_tags(ir);
     for (uint32_t place = function->blocks.count; place-- > 0;)
         mark_block(&s, function->blocks.at[place]);
@@ -505,6 +527,9 @@ bool pass_sweep(struct ir *ir, struct ir_function *function, const struct pass_c
         changed |= sweep_instruction(ir, function, VEC_POP(&s.doubtful));
     IR_EACH_BLOCK (label, function)
         sweep_construct(ir, function, label);
+    if (call->variant & SWEEP_UNDEFINES)
+        IR_EACH_BLOCK (label, function)
+            changed |= undefine_unread_composites(ir, label);
     changed |= !function->has_cfg;
     function->traits = s.traits;
     if (!has_hopeful_variable(&s))

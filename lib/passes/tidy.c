@@ -132,6 +132,7 @@ static void dissolve(struct tidier *t, uint32_t empty, uint32_t pred)
     t->function->has_cfg = false;
 }
 
+/* Without restructuring, only where the empty block is the one way to the block after it. */
 static bool skip_empty_arm(struct tidier *t, uint32_t label, uint32_t n)
 {
     struct ir *ir = t->ir;
@@ -139,7 +140,8 @@ static bool skip_empty_arm(struct tidier *t, uint32_t label, uint32_t n)
     uint32_t arm = ir_arg(ir, branch, n), other = ir_arg(ir, branch, 3 - n);
     uint32_t target = passes_on_to(ir, arm, 0);
 
-    if (!target || target == other || arm == other)
+    if (!target || target == other || arm == other ||
+        (t->variant & TIDY_NO_RESTRUCTURING && ir_block(ir, target)->pred_count != 1))
         return false;
     ir_set_arg(ir, branch, n, target);
     dissolve(t, arm, label);
@@ -257,11 +259,10 @@ static bool tidy_conditional(struct tidier *t, uint32_t label)
 
     if (!(t->variant & TIDY_NO_SELECTS) && flatten_branch(ir, t->function, label))
         return true;
-    if (t->variant & TIDY_NO_RESTRUCTURING)
-        return false;
     if (skip_empty_arm(t, label, 1) || skip_empty_arm(t, label, 2))
         return true;
-    if (ir_block(ir, label)->construct != CONSTRUCT_IF || !ir->structured)
+    if (t->variant & TIDY_NO_RESTRUCTURING || ir_block(ir, label)->construct != CONSTRUCT_IF ||
+        !ir->structured)
         return false;
     return drop_needless_merge(t, label) ||
            (!cfg_merge(ir, label) && !arms_meet(t, label) && adopt_merge(t, label));

@@ -13,6 +13,10 @@ bool dissolve_scopes(struct ir *ir, struct ir_function *function);
  * roles. */
 bool flatten_branch(struct ir *ir, struct ir_function *function, uint32_t label);
 
+/* Where the arms of a selection meet, makes a select of each phi whose inputs are both there
+ * before the branch. The branch stays. Needs the CFG built. */
+bool select_for_phis(struct ir *ir, uint32_t header);
+
 /* Whether the code of `arm` is cheap and safe enough to run whichever way `header` goes. */
 bool can_run_needlessly(struct ir *ir, uint32_t header, uint32_t arm);
 

@@ -20,6 +20,10 @@ enum tidy_variant {
     TIDY_NO_RESTRUCTURING = 1 << 1,
 };
 
+enum sweep_variant {
+    SWEEP_UNDEFINES = 1 << 0, /* an insert starts from OpUndef if only its new element is read */
+};
+
 enum split_variant { SPLIT_WHENEVER_POSSIBLE = 1 << 0 };
 
 enum descriptors_variant {
@@ -48,6 +52,7 @@ enum prune_variant {
     PRUNE_NO_VARIABLES = 1 << 1,
     PRUNE_NO_CONSTANTS = 1 << 2,
     PRUNE_NO_TYPES = 1 << 3,
+    PRUNE_REPEATED_SIZE = 1 << 4, /* but not a WorkgroupSize that only repeats LocalSize */
 };
 
 #endif

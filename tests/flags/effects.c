@@ -15,13 +15,13 @@ const struct effect *effect_find(const char *flag)
     return NULL;
 }
 
-uint64_t effect_sum(struct arena *arena, const struct effect *effect, spvmill_module module)
+uint64_t effect_sum(struct arena *arena, effect_measure *measure, spvmill_module module)
 {
     struct view *v = view_create(arena, module);
     uint64_t sum = 0;
 
     VIEW_EACH (inst, v)
-        sum += effect->measure(v, inst);
+        sum += measure(v, inst);
     return sum;
 }
 

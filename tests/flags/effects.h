@@ -19,6 +19,8 @@ struct effect {
     const char *flag; /* without its dashes and its value; NULL ends a list */
     enum effect_direction direction;
     effect_measure *measure;
+    /* What no right result changes; or NULL. Where the peer's does, the module is left out. */
+    effect_measure *invariant;
     const char *our_settings; /* under which a module that we miss is tried again; or NULL */
     const char *preparation;  /* the peer's flags that make the input, if not the table's */
     const char *flags;        /* what both sides run, if not the table's example */
@@ -34,7 +36,7 @@ extern const struct effect transforming_effects[];
 /* NULL if the flag has no measure. */
 const struct effect *effect_find(const char *flag);
 
-uint64_t effect_sum(struct arena *arena, const struct effect *effect, spvmill_module module);
+uint64_t effect_sum(struct arena *arena, effect_measure *measure, spvmill_module module);
 
 /* Whether going from one measure to the other is the effect. */
 bool effect_shows(const struct effect *effect, uint64_t before, uint64_t after);

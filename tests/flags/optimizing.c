@@ -43,6 +43,11 @@ static uint64_t uses_of_computed_values(struct view *v, uint32_t inst)
     return uses_of(v, inst, computed_values);
 }
 
+static uint64_t computed_values_and_uses(struct view *v, uint32_t inst)
+{
+    return computed_values(v, inst) + uses_of_computed_values(v, inst);
+}
+
 /* Control flow */
 
 static uint64_t functions(struct view *v, uint32_t inst)
@@ -215,6 +220,30 @@ static uint64_t repeated_constants(struct view *v, uint32_t inst)
     return count;
 }
 
+/* What must stay */
+
+/* Without it the size is that of LocalSize, and can no longer be specialised. */
+static uint64_t open_workgroup_sizes(struct view *v, uint32_t inst)
+{
+    return view_op(v, inst) == SpvOpDecorate && view_word(v, inst, 2) == SpvDecorationBuiltIn &&
+           view_op(v, view_operand(v, inst, 1)) == SpvOpSpecConstantComposite;
+}
+
+/* Another shader reads or writes these, by their layout. */
+static uint64_t payload_types(struct view *v, uint32_t inst)
+{
+    static const uint32_t classes[] = {
+        SpvStorageClassRayPayloadKHR,   SpvStorageClassIncomingRayPayloadKHR,
+        SpvStorageClassCallableDataKHR, SpvStorageClassIncomingCallableDataKHR,
+        SpvStorageClassHitAttributeKHR, SpvStorageClassTaskPayloadWorkgroupEXT,
+    };
+
+    for (size_t n = 0; n < COUNT_OF(classes); n++)
+        if (is_variable(v, inst, classes[n]))
+            return view_meaning(v, view_pointee(v, inst));
+    return 0;
+}
+
 #define WITH_FAST_MATH .our_settings = "--fast-math"
 
 const struct effect optimizing_effects[] = {
@@ -228,13 +257,13 @@ const struct effect optimizing_effects[] = {
     {LOWERS("copy-propagate-arrays", loads_from_local_aggregates)},
     {LOWERS("eliminate-dead-branches", blocks_and_edges)},
     {LOWERS("eliminate-dead-code-aggressive", code_and_declarations)},
-    {LOWERS("eliminate-dead-const", constants)},
+    {LOWERS("eliminate-dead-const", constants), .invariant = open_workgroup_sizes},
     /* SSA form has lost the functions that inlining left. */
     {LOWERS("eliminate-dead-functions", functions),
      .preparation = "--merge-return --inline-entry-points-exhaustive"},
     {LOWERS("eliminate-dead-input-components", input_elements)},
     {LOWERS("eliminate-dead-inserts", inserts)},
-    {LOWERS("eliminate-dead-members", members)},
+    {LOWERS("eliminate-dead-members", members), .invariant = payload_types},
     {LOWERS("eliminate-dead-variables", global_variables)},
     {LOWERS("eliminate-insert-extract", extracts), WITH_FAST_MATH},
     {LOWERS("eliminate-local-multi-store", local_loads)},
@@ -251,6 +280,6 @@ const struct effect optimizing_effects[] = {
     {CHANGES("simplify-instructions", meaning_of_code), WITH_FAST_MATH},
     {LOWERS("ssa-rewrite", local_loads)},
     {LOWERS("unify-const", repeated_constants)},
-    {LOWERS("vector-dce", uses_of_computed_values)},
+    {LOWERS("vector-dce", computed_values_and_uses)},
     {0},
 };

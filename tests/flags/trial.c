@@ -16,12 +16,6 @@ struct trial {
     spvmill_module input, ours, theirs;
 };
 
-static bool same_words(spvmill_module a, spvmill_module b)
-{
-    return a.word_count == b.word_count &&
-           memcmp(a.words, b.words, a.word_count * sizeof *a.words) == 0;
-}
-
 /* Our validator is far faster, so spirv-val is asked only before a module is left out. */
 static bool peer_result_is_valid(struct comparison *c, spvmill_module module)
 {
@@ -57,13 +51,23 @@ static void end_as(struct outcome *outcome, enum ending ending, const char *mess
              message);
 }
 
+static bool breaks_invariant(const struct trial *t, spvmill_module result)
+{
+    effect_measure *invariant = t->subject->effect ? t->subject->effect->invariant : NULL;
+
+    return invariant && effect_sum(&t->c->scratch, invariant, result) !=
+                            effect_sum(&t->c->scratch, invariant, t->input);
+}
+
 static void check_validity(struct trial *t)
 {
     struct comparison *c = t->c;
     const char *envs[] = {t->entry->env, env_default()->name};
 
-    if (same_words(t->ours, t->input))
+    if (same_module(t->ours, t->input))
         return;
+    if (breaks_invariant(t, t->ours))
+        end_as(t->outcome, ENDING_INVALID, "the result changes what this flag must keep");
     /* What is valid for Vulkan keeps the universal rules too. */
     for (size_t n = !t->entry->env; n < COUNT_OF(envs); n++) {
         const char *objection = memo_validate(&c->memo, &c->scratch, envs[n], t->ours);
@@ -106,7 +110,7 @@ static uint64_t measure_normal_form(struct trial *t)
     struct ir *ir = ARENA_ZERO(arena, struct ir, 1);
 
     ir_load(ir, arena, &scratch, &view_create(arena, t->input)->ix);
-    uint64_t sum = effect_sum(arena, t->subject->effect, ir_emit(ir, SPIRV_MAX_ID_BOUND));
+    uint64_t sum = effect_sum(arena, t->subject->effect->measure, ir_emit(ir, SPIRV_MAX_ID_BOUND));
     arena_destroy(&scratch);
     return sum;
 }
@@ -116,7 +120,7 @@ static void judge_ours(struct trial *t, uint64_t before, uint64_t theirs)
 {
     const struct effect *effect = t->subject->effect;
     struct outcome *outcome = t->outcome;
-    uint64_t ours = effect_sum(&t->c->scratch, effect, t->ours);
+    uint64_t ours = effect_sum(&t->c->scratch, effect->measure, t->ours);
 
     outcome->as_much = !effect_shows(effect, ours, theirs);
     outcome->by_us =
@@ -128,8 +132,8 @@ static void judge_effects(struct trial *t)
 {
     const struct effect *effect = t->subject->effect;
     struct outcome *outcome = t->outcome;
-    uint64_t before = effect_sum(&t->c->scratch, effect, t->input);
-    uint64_t theirs = effect_sum(&t->c->scratch, effect, t->theirs);
+    uint64_t before = effect_sum(&t->c->scratch, effect->measure, t->input);
+    uint64_t theirs = effect_sum(&t->c->scratch, effect->measure, t->theirs);
 
     outcome->by_peer = effect_shows(effect, before, theirs);
     if (!t->ours.word_count)
@@ -152,7 +156,7 @@ static void save(const struct trial *t)
                      (outcome->by_peer && !(outcome->by_us && outcome->as_much));
 
     if (c->saves_all
-            ? !t->ours.word_count || same_words(t->ours, t->input) || outcome->needed_second_try
+            ? !t->ours.word_count || same_module(t->ours, t->input) || outcome->needed_second_try
             : !is_listed)
         return;
     for (size_t n = 0; n < COUNT_OF(sides); n++)
@@ -178,7 +182,8 @@ static void run_trial(void *user, uint32_t job)
     if (!t.input.word_count)
         die("%s cannot be assembled with these SPIRV-Headers", t.entry->path);
     t.theirs = memo_optimize(&c->memo, &c->scratch, t.subject->program, t.subject->flags, t.input);
-    t.outcome->is_left_out = !same_words(t.input, t.theirs) && !peer_result_is_valid(c, t.theirs);
+    t.outcome->is_left_out = !same_module(t.input, t.theirs) &&
+                             (!peer_result_is_valid(c, t.theirs) || breaks_invariant(&t, t.theirs));
     run_ours(&t, t.subject->options);
     if (t.subject->effect && !t.outcome->is_left_out)
         judge_effects(&t);

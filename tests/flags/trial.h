@@ -30,7 +30,7 @@ enum ending {
 
 struct outcome {
     bool is_done;
-    bool is_left_out;    /* the peer has no valid result */
+    bool is_left_out;    /* the peer has no right result */
     bool by_peer, by_us; /* who has the effect */
     bool needed_second_try;
     bool as_much; /* our measure is as good as the peer's, or where it is a hash, the same */

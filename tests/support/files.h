@@ -24,6 +24,12 @@ spvmill_module read_module(struct arena *arena, const char *path);
 void write_file(const char *path, const void *bytes, size_t byte_size);
 void write_module(const char *path, spvmill_module module);
 
+static inline bool same_module(spvmill_module a, spvmill_module b)
+{
+    return a.word_count == b.word_count &&
+           memcmp(a.words, b.words, a.word_count * sizeof *a.words) == 0;
+}
+
 typedef VEC(char *) string_list;
 
 /* The paths of the files at any depth under `folder` whose names end in `suffix`, sorted. */

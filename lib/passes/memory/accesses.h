@@ -27,4 +27,8 @@ bool gather_stores(struct alias *alias, u32vec *effects);
 bool narrow_loads(struct ir *ir, struct ir_function *function, const u32vec *extracts,
                   double share);
 
+/* The same for all of a function's loads of structs and arrays. */
+#define ANY_SHARE 2.0
+bool narrow_aggregate_loads(struct ir *ir, struct ir_function *function, double share);
+
 #endif

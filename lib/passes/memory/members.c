@@ -118,6 +118,7 @@ static bool is_indifferent(struct ir *ir, uint32_t inst)
         uint32_t storage = ir_literal(ir, inst, 0);
         bool is_buffer = storage == SpvStorageClassUniform ||
                          storage == SpvStorageClassPushConstant ||
+                         storage == SpvStorageClassShaderRecordBufferKHR ||
                          storage == SpvStorageClassStorageBuffer;
 
         return !decor_has(ir, inst, DECOR_LINKAGE) &&

@@ -95,6 +95,19 @@ bool narrow_loads(struct ir *ir, struct ir_function *function, const u32vec *ext
     return changed;
 }
 
+bool narrow_aggregate_loads(struct ir *ir, struct ir_function *function, double share)
+{
+    u32vec extracts = {0};
+
+    IR_EACH_BLOCK (label, function)
+        IR_EACH_INST (ir, inst, label)
+            if (ir_op(ir, inst) == SpvOpCompositeExtract &&
+                ir_op(ir, ir_arg(ir, inst, 0)) == SpvOpLoad &&
+                ir_op(ir, ir_type(ir, ir_arg(ir, inst, 0))) != SpvOpTypeVector)
+                u32vec_push(ir->scratch, &extracts, inst);
+    return narrow_loads(ir, function, &extracts, share);
+}
+
 /* The flag */
 
 #define USUAL_SHARE 0.9
@@ -124,14 +137,8 @@ bool pass_reduce_load_size(struct ir *ir, struct ir_function *function,
                            const struct pass_call *call)
 {
     double share = USUAL_SHARE;
-    u32vec extracts = {0};
 
     if (call->value && (!read_share(call->value, &share) || share == 0))
         return false;
-    IR_EACH_BLOCK (label, function)
-        IR_EACH_INST (ir, inst, label)
-            if (ir_op(ir, inst) == SpvOpCompositeExtract &&
-                ir_op(ir, ir_arg(ir, inst, 0)) == SpvOpLoad)
-                u32vec_push(ir->scratch, &extracts, inst);
-    return narrow_loads(ir, function, &extracts, share);
+    return narrow_aggregate_loads(ir, function, share);
 }

@@ -1,11 +1,15 @@
 /* run_passes.c: runs the file-based pass tests.
  *
  * usage: run-passes [-v] [FILE.spvasm | FOLDER]...      with none, all of tests/passes
+ *
+ * With none, each pass of the table must also have been run alone on a module that it changes, and
+ * on one that it leaves word for word.
  */
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "passes/pipeline.h"
 #include "runner/script.h"
 #include "spirv/grammar.h"
 #include "support/isolate.h"
@@ -16,6 +20,7 @@ enum { SECONDS_PER_FILE = 60 };
 
 struct tally {
     uint32_t passed, failed, skipped;
+    bool has_acted[PASS_COUNT], has_held_back[PASS_COUNT];
 };
 
 struct runner {
@@ -73,6 +78,44 @@ static const char *judge_refusal(struct runner *r, const struct script_run *run)
     return match_text(r, run, diagnostics_text(&r->arena, r->ctx));
 }
 
+/* The run's pass if it has just one, or else PASS_COUNT. */
+static enum pass_id only_pass(const struct script_run *run)
+{
+    enum pass_id only = PASS_COUNT;
+    uint32_t count = 0;
+
+    for (uint32_t n = 0; n < run->flags.count; n++) {
+        size_t length = strcspn(run->flags.at[n], "=");
+
+        for (enum pass_id pass = 0; pass < PASS_COUNT; pass++) {
+            const char *name = pass_flag(pass)->name;
+
+            if (strncmp(name, run->flags.at[n], length) == 0 && !name[length]) {
+                only = pass;
+                count++;
+            }
+        }
+    }
+    return count == 1 ? only : PASS_COUNT;
+}
+
+static void note_coverage(struct runner *r, const struct script_run *run, bool has_acted)
+{
+    if (only_pass(run) < PASS_COUNT && !run->must_fail)
+        (has_acted ? r->tally->has_acted : r->tally->has_held_back)[only_pass(run)] = true;
+}
+
+static void check_coverage(struct tally *tally)
+{
+    for (enum pass_id pass = 0; pass < PASS_COUNT; pass++) {
+        if (!tally->has_acted[pass])
+            printf("FAIL no test shows what %s alone does\n", pass_flag(pass)->name);
+        if (!tally->has_held_back[pass])
+            printf("FAIL no test has a module that %s must leave alone\n", pass_flag(pass)->name);
+        tally->failed += !tally->has_acted[pass] || !tally->has_held_back[pass];
+    }
+}
+
 static const char *judge_output(struct runner *r, const struct script_run *run,
                                 spvmill_module input, spvmill_module output)
 {
@@ -83,6 +126,9 @@ static const char *judge_output(struct runner *r, const struct script_run *run,
     if (spvmill_disassemble(r->ctx, output.words, output.word_count,
                             SPVMILL_DIS_NO_HEADER | SPVMILL_DIS_NO_INDENT, &text) != SPVMILL_OK)
         return with_diagnostics(r, run, "the output cannot be disassembled");
+    note_coverage(r, run, !same_module(input, output));
+    if (run->must_not_change && !same_module(input, output))
+        return arena_printf(&r->arena, "%u: the module was changed\n%s", run->line, text.chars);
     const char *objection = second_opinion(r, run, input, output);
     if (objection)
         return arena_printf(&r->arena, "%u: spirv-val rejects the output: %s\n%s", run->line,
@@ -119,6 +165,10 @@ static void run_case(struct runner *r, const char *path, const struct script_cas
         if (!grammar_has(test->needs.at[n])) {
             printf("SKIP %s %s: these headers lack %s\n", path, test->name, test->needs.at[n]);
             r->tally->skipped += test->runs.count;
+            for (uint32_t i = 0; i < test->runs.count; i++) {
+                note_coverage(r, &test->runs.at[i], true);
+                note_coverage(r, &test->runs.at[i], false);
+            }
             return;
         }
     for (uint32_t n = 0; n < test->runs.count; n++) {
@@ -185,6 +235,8 @@ int main(int argc, char **argv)
 
     r.ctx = must_create_context();
     isolate_run(&(struct isolated_jobs){r.paths.count, SECONDS_PER_FILE, &r, run_file, lose_file});
+    if (optind == argc)
+        check_coverage(r.tally);
     printf("passes: %u passed, %u failed, %u skipped\n", r.tally->passed, r.tally->failed,
            r.tally->skipped);
     spvmill_context_destroy(r.ctx);

@@ -139,10 +139,15 @@ static struct script_run read_run(struct reader *r, uint32_t at, uint32_t sectio
                 arena_printf(r->arena, "%s=%s", VEC_LAST(&run.flags), words.at[0]);
     }
     well_formed = well_formed && take(&words, "%s");
+    if (well_formed && !run.must_fail && words.count == 2 && strcmp(words.at[0], "|") == 0 &&
+        strcmp(words.at[1], "unchanged") == 0) {
+        run.must_not_change = true;
+        return run;
+    }
     if (words.count == 0)
         words = split_string(r->arena, "| check CHECK", " ");
     if (!well_formed || !take(&words, "|") || !take(&words, "check"))
-        fail(r, at, "expected RUN: [not] spvmill opt FLAGS %s [| check PREFIX...]");
+        fail(r, at, "expected RUN: [not] spvmill opt FLAGS %s [| check PREFIX... | unchanged]");
     collect_checks(r, &run, words, section);
     return run;
 }

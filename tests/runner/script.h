@@ -8,7 +8,7 @@ struct script_run {
     uint32_t line;
     const char *command;
     string_list flags; /* each with its value after "=" */
-    bool must_fail;
+    bool must_fail, must_not_change;
     check_list checks;
 };
 

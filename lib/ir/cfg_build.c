@@ -143,6 +143,7 @@ static void find_preds_and_dominators(const struct builder *b, uint32_t edge_cou
     }
 
     dominators_build(ir->scratch, block_count, start, places, tree);
+    function->edges.count = edge_count;
     function->preorder.count = block_count;
     for (uint32_t i = 0; i < block_count; i++) {
         ir_block(ir, function->blocks.at[i])->dom = tree[i];

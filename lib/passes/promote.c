@@ -22,8 +22,15 @@
 /* Blocks are known here by their place in the dominator preorder, so that a block dominates those
  * from its own place to its `end`. */
 
+/* All that is needed of a block. Each variable goes through these, so they lie close together. */
+struct node {
+    uint32_t label, end;
+    uint32_t parent, first_pred; /* the place of its dominator, and one in `preds` */
+};
+
 struct access {
     uint32_t inst, place, next;
+    bool is_store;
 };
 
 /* The tag of a variable, and of each pointer into it, is 1 + its place in `variables`. */
@@ -41,6 +48,7 @@ struct variable {
 struct definition {
     uint32_t value, place, end;
     uint32_t outer; /* the definition that it hides */
+    uint32_t span;  /* its first */
 };
 
 /* From the block at `place` on, up to the next span, this definition holds. */
@@ -52,6 +60,10 @@ struct link {
     uint32_t place, next;
 };
 
+struct empty_phi {
+    uint32_t phi, definition;
+};
+
 struct promoter {
     struct ir *ir;
     struct ir_function *function;
@@ -60,6 +72,8 @@ struct promoter {
     u32vec chains;
     struct debug_variables debug;
 
+    struct node *nodes;  /* by place, and one more */
+    uint32_t *preds;     /* places; found with the frontiers, as are `parent` and `first_pred` */
     uint32_t *frontiers; /* by place: 1 + a place in `links` */
     VEC(struct link) links;
     uint32_t *has_phi, *is_queued; /* by place: the last variable for which that held */
@@ -68,15 +82,16 @@ struct promoter {
 
     /* For the variable in hand. */
     uint32_t variable, type;
-    u32vec phi_places, queue, empty_phis, path;
+    u32vec phi_places, queue, path;
+    VEC(struct empty_phi) empty_phis;
     VEC(struct definition) definitions;
     VEC(struct span) spans;
     uint32_t current;
 };
 
-static const struct ir_block *block_at(const struct promoter *p, uint32_t place)
+static uint32_t pred_count_at(const struct promoter *p, uint32_t place)
 {
-    return ir_block(p->ir, p->function->preorder.at[place]);
+    return p->nodes[place + 1].first_pred - p->nodes[place].first_pred;
 }
 
 /* Finding the accesses */
@@ -100,7 +115,7 @@ static void add_access(struct promoter *p, struct variable *variable, uint32_t i
             variable->store_place != place && variable->store_place != UINT32_MAX;
         variable->store_place = place;
     }
-    VEC_PUSH(ir->scratch, &p->accesses, (struct access){inst, place, 0});
+    VEC_PUSH(ir->scratch, &p->accesses, (struct access){inst, place, 0, is_store});
     if (variable->last)
         p->accesses.at[variable->last - 1].next = p->accesses.count;
     else
@@ -186,9 +201,15 @@ static void find_accesses(struct promoter *p)
     struct ir *ir = p->ir;
     const u32vec *preorder = &p->function->preorder;
 
-    for (uint32_t place = 0; place < preorder->count; place++)
-        IR_EACH_INST (ir, inst, preorder->at[place])
+    p->nodes = ARENA_NEW(ir->scratch, struct node, preorder->count + 1);
+    for (uint32_t place = 0; place < preorder->count; place++) {
+        uint32_t label = preorder->at[place];
+
+        p->nodes[place] =
+            (struct node){.label = label, .end = place + ir_block(ir, label)->dom.size};
+        IR_EACH_INST (ir, inst, label)
             note_instruction(p, inst, place);
+    }
     VEC_EACH (label, preorder)
         IR_EACH_PHI (ir, phi, label)
             if (type_is_pointer(ir, ir_type(ir, phi)))
@@ -204,43 +225,56 @@ static void find_accesses(struct promoter *p)
 static void add_to_frontiers(struct promoter *p, uint32_t join, uint32_t pred, uint32_t *headers)
 {
     struct ir *ir = p->ir;
-    uint32_t top = cfg_idom(ir, p->function, join), join_place = ir_block(ir, join)->dom.first;
-    bool is_back_edge = cfg_dominates(ir, join, pred);
+    bool is_back_edge = join <= pred && pred < p->nodes[join].end;
 
-    for (uint32_t at = pred; at != top;) {
-        uint32_t place = ir_block(ir, at)->dom.first;
-        uint32_t *first = &p->frontiers[place], header = headers[place];
+    for (uint32_t at = pred; at != p->nodes[join].parent;) {
+        uint32_t *first = &p->frontiers[at], header = headers[at];
 
-        if (header == join || (*first && p->links.at[*first - 1].place == join_place))
+        if (header == join || (*first && p->links.at[*first - 1].place == join))
             break;
         ir_spend(ir, 1);
         if (is_back_edge && at != join)
-            headers[place] = join;
+            headers[at] = join;
         if (!header) {
-            VEC_PUSH(ir->scratch, &p->links, (struct link){join_place, *first});
+            VEC_PUSH(ir->scratch, &p->links, (struct link){join, *first});
             *first = p->links.count;
         }
-        at = header ? header : cfg_idom(ir, p->function, at);
+        at = header ? header : p->nodes[at].parent;
     }
+}
+
+static void find_edges(struct promoter *p)
+{
+    struct ir *ir = p->ir;
+    uint32_t block_count = p->function->blocks.count, edge_count = 0;
+
+    p->preds = ARENA_NEW(ir->scratch, uint32_t, p->function->edges.count);
+    for (uint32_t place = 0; place < block_count; place++) {
+        struct node *node = &p->nodes[place];
+        const struct ir_block *block = ir_block(ir, node->label);
+
+        node->parent = ir_block(ir, cfg_idom(ir, p->function, node->label))->dom.first;
+        node->first_pred = edge_count;
+        for (uint32_t i = 0; i < block->pred_count; i++)
+            p->preds[edge_count++] = ir_block(ir, block->preds[i])->dom.first;
+    }
+    p->nodes[block_count].first_pred = edge_count;
 }
 
 /* Inner joins come first, so the header that a block leads to lies below the next join's dominator.
  */
 static void find_frontiers(struct promoter *p)
 {
-    struct ir *ir = p->ir;
     uint32_t block_count = p->function->blocks.count;
 
-    p->frontiers = ARENA_ZERO(ir->scratch, uint32_t, block_count * 4);
+    find_edges(p);
+    p->frontiers = ARENA_ZERO(p->ir->scratch, uint32_t, block_count * 4);
     p->has_phi = p->frontiers + block_count;
     p->is_queued = p->has_phi + block_count;
     uint32_t *headers = p->is_queued + block_count;
-    for (uint32_t place = block_count; place-- > 0;) {
-        const struct ir_block *join = block_at(p, place);
-
-        for (uint32_t i = 0; join->pred_count > 1 && i < join->pred_count; i++)
-            add_to_frontiers(p, p->function->preorder.at[place], join->preds[i], headers);
-    }
+    for (uint32_t place = block_count; place-- > 0;)
+        for (uint32_t i = 0, count = pred_count_at(p, place); count > 1 && i < count; i++)
+            add_to_frontiers(p, place, p->preds[p->nodes[place].first_pred + i], headers);
 }
 
 static void enqueue(struct promoter *p, uint32_t place)
@@ -256,17 +290,32 @@ static int compare_places(const void *a, const void *b)
            (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
-/* The block of a whole store that dominates all other accesses, or NULL. */
-static const struct ir_block *first_store(const struct promoter *p, const struct variable *variable)
+/* Where they are a good part of the places from `first` to `end`, a scan is the quicker way. */
+static void sort_phi_places(struct promoter *p, uint32_t first, uint32_t end)
+{
+    enum { SCANNED_PER_PHI = 32 };
+    u32vec *places = &p->phi_places;
+
+    if (places->count < 2)
+        return;
+    if ((end - first) / SCANNED_PER_PHI > places->count) {
+        qsort(places->at, places->count, sizeof(uint32_t), compare_places);
+        return;
+    }
+    for (uint32_t place = first, count = 0; count < places->count; place++) {
+        places->at[count] = place;
+        count += p->has_phi[place] == p->variable;
+    }
+}
+
+/* Whether the first access is a whole store that dominates the others. */
+static bool starts_with_store(const struct promoter *p, const struct variable *variable)
 {
     const struct access *first = &p->accesses.at[variable->first - 1];
-    const struct ir_block *block = block_at(p, first->place);
-    bool dominates = p->accesses.at[variable->last - 1].place < first->place + block->dom.size;
 
-    return dominates && ir_op(p->ir, first->inst) == SpvOpStore &&
-                   ir_arg(p->ir, first->inst, 0) == variable->value
-               ? block
-               : NULL;
+    return first->is_store &&
+           p->accesses.at[variable->last - 1].place < p->nodes[first->place].end &&
+           ir_arg(p->ir, first->inst, 0) == variable->value;
 }
 
 static void place_phis(struct promoter *p, const struct variable *variable)
@@ -274,22 +323,20 @@ static void place_phis(struct promoter *p, const struct variable *variable)
     p->phi_places.count = p->queue.count = 0;
     if (!variable->flows_in || variable->store_place == UINT32_MAX)
         return;
-    const struct ir_block *root = first_store(p, variable);
-    if (root && !variable->stored_twice)
+    bool has_start = starts_with_store(p, variable);
+    if (has_start && !variable->stored_twice)
         return;
-    if (!root)
-        root = block_at(p, 0);
+    uint32_t root = has_start ? p->accesses.at[variable->first - 1].place : 0;
     if (!p->frontiers)
         find_frontiers(p);
     for (uint32_t at = variable->first; at; at = p->accesses.at[at - 1].next)
-        if (ir_op(p->ir, p->accesses.at[at - 1].inst) == SpvOpStore)
+        if (p->accesses.at[at - 1].is_store)
             enqueue(p, p->accesses.at[at - 1].place);
     while (p->queue.count) {
         for (uint32_t at = p->frontiers[VEC_POP(&p->queue)]; at; at = p->links.at[at - 1].next) {
             uint32_t place = p->links.at[at - 1].place;
 
-            if (p->has_phi[place] == p->variable || place <= root->dom.first ||
-                place >= root->dom.first + root->dom.size)
+            if (p->has_phi[place] == p->variable || place <= root || place >= p->nodes[root].end)
                 continue;
             p->has_phi[place] = p->variable;
             u32vec_push(p->ir->scratch, &p->phi_places, place);
@@ -297,8 +344,7 @@ static void place_phis(struct promoter *p, const struct variable *variable)
         }
     }
     ir_spend(p->ir, p->phi_places.count);
-    if (p->phi_places.count > 1)
-        qsort(p->phi_places.at, p->phi_places.count, sizeof(uint32_t), compare_places);
+    sort_phi_places(p, root, p->nodes[root].end);
 }
 
 /* Renaming */
@@ -323,7 +369,7 @@ static void define(struct promoter *p, uint32_t place, uint32_t value)
         return;
     }
     VEC_PUSH(p->ir->scratch, &p->definitions,
-             (struct definition){value, place, place + block_at(p, place)->dom.size, p->current});
+             (struct definition){value, place, p->nodes[place].end, p->current, p->spans.count});
     start_span(p, place, p->definitions.count - 1);
 }
 
@@ -337,30 +383,39 @@ static uint32_t value_of(struct promoter *p, uint32_t number)
     if (number == 0)
         return definition->value = constant_undef(ir, p->type);
 
-    uint32_t label = p->function->preorder.at[definition->place];
-    uint32_t phi = ir_build(ir, ir_next(ir, label), SpvOpPhi, p->type,
-                            ir_block(ir, label)->pred_count * 2, NULL);
+    uint32_t phi = ir_build(ir, ir_next(ir, p->nodes[definition->place].label), SpvOpPhi, p->type,
+                            pred_count_at(p, definition->place) * 2, NULL);
     if (decor_has(ir, p->variable, DECOR_RELAXED))
         decor_add(ir, phi, SpvDecorationRelaxedPrecision, 0, NULL);
     if (ir->notes)
         debug_assign(ir, &p->debug, p->variable, phi, phi);
-    u32vec_push(ir->scratch, &p->empty_phis, phi);
+    VEC_PUSH(ir->scratch, &p->empty_phis, (struct empty_phi){phi, number});
     return definition->value = phi;
 }
 
-static uint32_t value_at_end(struct promoter *p, uint32_t place)
+/* The span that holds at the end of a block. It is usually close to span `near`. */
+static uint32_t span_at(const struct promoter *p, uint32_t place, uint32_t near)
 {
-    uint32_t low = 0, high = p->spans.count;
+    const struct span *spans = p->spans.at;
+    uint32_t low = near, high = near + 1;
 
+    for (uint32_t step = 1; spans[low].place > place; step *= 2) {
+        high = low;
+        low -= min_u32(step, low);
+    }
+    for (uint32_t step = 1; high < p->spans.count && spans[high].place <= place; step *= 2) {
+        low = high;
+        high = min_u32(high + step, p->spans.count);
+    }
     while (high - low > 1) {
         uint32_t middle = (low + high) / 2;
 
-        if (p->spans.at[middle].place <= place)
+        if (spans[middle].place <= place)
             low = middle;
         else
             high = middle;
     }
-    return value_of(p, p->spans.at[low].definition);
+    return low;
 }
 
 static void fill_phis(struct promoter *p)
@@ -368,13 +423,16 @@ static void fill_phis(struct promoter *p)
     struct ir *ir = p->ir;
 
     while (p->empty_phis.count) {
-        uint32_t phi = VEC_POP(&p->empty_phis);
-        const struct ir_block *block = ir_block(ir, ir_block_of(ir, phi));
+        struct empty_phi empty = VEC_POP(&p->empty_phis);
+        const struct definition *definition = &p->definitions.at[empty.definition];
+        const uint32_t *preds = p->preds + p->nodes[definition->place].first_pred;
+        uint32_t count = pred_count_at(p, definition->place), span = definition->span;
 
-        p->room -= block->pred_count;
-        for (uint32_t i = 0; i < block->pred_count; i++) {
-            ir_set_arg(ir, phi, 2 * i, value_at_end(p, ir_block(ir, block->preds[i])->dom.first));
-            ir_set_arg(ir, phi, 2 * i + 1, block->preds[i]);
+        p->room -= count;
+        for (uint32_t i = 0; i < count; i++) {
+            span = span_at(p, preds[i], span);
+            ir_set_arg(ir, empty.phi, 2 * i, value_of(p, p->spans.at[span].definition));
+            ir_set_arg(ir, empty.phi, 2 * i + 1, p->nodes[preds[i]].label);
         }
     }
 }
@@ -472,7 +530,7 @@ static void rename_variable(struct promoter *p, const struct variable *variable)
     uint32_t next_phi = 0;
 
     p->definitions.count = p->spans.count = 0;
-    VEC_PUSH(ir->scratch, &p->definitions, (struct definition){start, 0, UINT32_MAX, 0});
+    VEC_PUSH(ir->scratch, &p->definitions, (struct definition){.value = start, .end = UINT32_MAX});
     start_span(p, 0, 0);
     for (uint32_t at = variable->first;; at = p->accesses.at[at - 1].next) {
         uint32_t place = at ? p->accesses.at[at - 1].place : p->function->blocks.count;
@@ -484,10 +542,13 @@ static void rename_variable(struct promoter *p, const struct variable *variable)
         move_to(p, place);
         if (!at)
             break;
-        if (ir_op(ir, p->accesses.at[at - 1].inst) == SpvOpLoad)
-            rename_load(p, p->accesses.at[at - 1].inst);
+        const struct access *access = &p->accesses.at[at - 1];
+        if (access->next)
+            PREFETCH(ir_at(ir, p->accesses.at[access->next - 1].inst));
+        if (access->is_store)
+            rename_store(p, access->inst, place);
         else
-            rename_store(p, p->accesses.at[at - 1].inst, place);
+            rename_load(p, access->inst);
     }
     fill_phis(p);
 }
@@ -505,9 +566,9 @@ static bool phis_fit(const struct promoter *p, const struct variable *variable)
     int64_t inputs = 0;
 
     VEC_EACH (place, &p->phi_places) {
-        if (block_at(p, place)->pred_count > MOST_PHI_INPUTS)
+        if (pred_count_at(p, place) > MOST_PHI_INPUTS)
             return false;
-        inputs += block_at(p, place)->pred_count;
+        inputs += pred_count_at(p, place);
     }
     return inputs <= p->room || inputs <= (int64_t)variable->access_count * INPUTS_PER_ACCESS ||
            !type_is_data(p->ir, p->type);
@@ -517,7 +578,7 @@ static bool phis_fit(const struct promoter *p, const struct variable *variable)
 static bool can_hold(const struct promoter *p, const struct variable *variable)
 {
     return type_is_data(p->ir, p->type) || p->ir->legalizing || !variable->flows_in ||
-           (!variable->stored_twice && first_store(p, variable));
+           (!variable->stored_twice && starts_with_store(p, variable));
 }
 
 static bool promote_variable(struct promoter *p, struct variable *variable)

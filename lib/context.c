@@ -27,6 +27,7 @@ void spvmill_context_destroy(spvmill_context *ctx)
     arena_destroy(&ctx->arena);
     arena_destroy(&ctx->scratch);
     arena_destroy(&ctx->earlier);
+    arena_destroy(&ctx->lasting);
     free(ctx);
 }
 
@@ -49,7 +50,7 @@ static spvmill_status run_body(spvmill_context *ctx, context_body *body, void *a
 {
     jmp_buf escape;
 
-    ctx->arena.escape = ctx->scratch.escape = &escape;
+    ctx->arena.escape = ctx->scratch.escape = ctx->lasting.escape = &escape;
     if (setjmp(escape)) {
         ctx->statistics = (spvmill_statistics){0};
         ctx->refusal = &no_memory;

@@ -8,6 +8,8 @@ struct spvmill_context {
     struct arena arena;   /* lasts until the next call */
     struct arena scratch; /* for marks and releases within a call */
     struct arena earlier; /* what `arena` was when a result of it came back as an input */
+    struct arena lasting; /* for what does not depend on a module */
+    struct fold_cache *fold_cache;
     struct diagnostics diagnostics;
     const spvmill_diagnostic *refusal; /* unless NULL, it stands for all of `diagnostics` */
     bool busy;                         /* within a call */

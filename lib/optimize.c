@@ -210,6 +210,9 @@ static void run_passes(struct job *job, struct attempt *attempt)
 
     ledger_switch(run->ledger, STAGE_LOAD, run->ledger->instructions);
     ir_load(ir, &job->ctx->arena, &job->ctx->scratch, &job->ix);
+    if (!job->ctx->fold_cache)
+        job->ctx->fold_cache = fold_cache_create(&job->ctx->lasting);
+    ir->fold_cache = job->ctx->fold_cache;
     pipeline_run(run);
     if (!run->watch)
         run->last_pass = NULL;

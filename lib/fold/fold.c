@@ -28,14 +28,24 @@ struct slot {
     uint16_t first, last; /* in `links`, from 1 */
 };
 
+/* Which rules there are for each opcode. Nothing in it depends on the module. */
+struct rule_index {
+    uint8_t slots_by_opcode[SHARED_PLACE + 1]; /* slot 0 has no rules */
+    uint32_t slot_count, rule_count;
+    struct slot slots[UINT8_MAX + 1];
+    VEC(struct link) links;
+};
+
+struct fold_cache {
+    struct arena *arena;
+    struct rule_index *indexes[2]; /* without and with --fast-math */
+};
+
 struct folder {
     struct float_controls controls;
     bool is_late;
-    uint8_t slots_by_opcode[SHARED_PLACE + 1]; /* slot 0 has no rules */
-    uint32_t slot_count;
-    struct slot slots[UINT8_MAX + 1];
-    VEC(struct link) links;
-    u32vec hits;
+    struct rule_index *index;
+    uint32_t *hits; /* by rule */
 };
 
 static uint32_t place_of(uint32_t op)
@@ -45,53 +55,72 @@ static uint32_t place_of(uint32_t op)
                                 : op - IR_FIRST_GLSL + CORE_PLACES;
 }
 
-static void add_link(struct ir *ir, struct link link)
+static void add_link(struct arena *arena, struct rule_index *index, struct link link)
 {
-    struct folder *folder = ir->folder;
-    uint8_t *number = &folder->slots_by_opcode[place_of(link.op)];
+    uint8_t *number = &index->slots_by_opcode[place_of(link.op)];
 
     if (!*number) {
-        assert(folder->slot_count < COUNT_OF(folder->slots));
-        *number = (uint8_t)folder->slot_count++;
+        assert(index->slot_count < COUNT_OF(index->slots));
+        *number = (uint8_t)index->slot_count++;
     }
-    struct slot *slot = &folder->slots[*number];
+    struct slot *slot = &index->slots[*number];
 
-    *(slot->last ? &folder->links.at[slot->last].next : &slot->first) =
-        (uint16_t)folder->links.count;
-    slot->last = (uint16_t)folder->links.count;
+    *(slot->last ? &index->links.at[slot->last].next : &slot->first) = (uint16_t)index->links.count;
+    slot->last = (uint16_t)index->links.count;
     slot->triggers = 0;
-    VEC_PUSH(ir->arena, &folder->links, link);
+    VEC_PUSH(arena, &index->links, link);
 }
 
-static void add_set(struct ir *ir, const struct fold_rule_set *set)
+static void add_set(struct arena *arena, struct rule_index *index, const struct fold_rule_set *set)
 {
-    u32vec *hits = &ir->folder->hits;
-    uint32_t count = 0;
-
     for (const struct fold_table *table = set->tables; table < set->tables + set->count; table++) {
         for (const uint16_t *op = table->opcodes; *op; op++)
-            add_link(ir, (struct link){table, 0, *op, (uint16_t)(hits->count + count), 0});
-        count += table->count;
+            add_link(arena, index, (struct link){table, 0, *op, (uint16_t)index->rule_count, 0});
+        index->rule_count += table->count;
     }
-    VEC_RESERVE(ir->arena, hits, count);
-    memset(hits->at + hits->count, 0, count * sizeof *hits->at);
-    hits->count += count;
+}
+
+static struct rule_index *make_index(struct arena *arena, bool fast_math)
+{
+    enum { USUAL_LINKS = 512 };
+    struct rule_index *index = ARENA_ZERO(arena, struct rule_index, 1);
+
+    VEC_RESERVE(arena, &index->links, USUAL_LINKS);
+    index->slot_count = index->links.count = 1;
+    index->rule_count = STEP_COUNT;
+    for (uint32_t i = 0; i < fold_rule_set_count; i++)
+        if (fold_rule_sets[i] != &fast_math_rules || fast_math)
+            add_set(arena, index, fold_rule_sets[i]);
+    return index;
+}
+
+struct fold_cache *fold_cache_create(struct arena *arena)
+{
+    struct fold_cache *cache = ARENA_NEW(arena, struct fold_cache, 1);
+
+    *cache = (struct fold_cache){.arena = arena};
+    return cache;
+}
+
+static struct rule_index *find_index(struct ir *ir)
+{
+    struct fold_cache *cache = ir->fold_cache;
+    bool fast_math = ir->settings & SETTING_FAST_MATH;
+
+    if (!cache)
+        return make_index(ir->arena, fast_math);
+    if (!cache->indexes[fast_math])
+        cache->indexes[fast_math] = make_index(cache->arena, fast_math);
+    return cache->indexes[fast_math];
 }
 
 static struct folder *make_folder(struct ir *ir)
 {
-    enum { USUAL_LINKS = 512, USUAL_RULES = 768 };
     struct folder *folder = ir->folder = ARENA_ZERO(ir->arena, struct folder, 1);
 
-    folder->slot_count = 1;
     folder->controls = float_controls_read(ir);
-    VEC_RESERVE(ir->arena, &folder->links, USUAL_LINKS);
-    VEC_RESERVE(ir->arena, &folder->hits, USUAL_RULES);
-    folder->links.count = 1;
-    u32vec_append(ir->arena, &folder->hits, (uint32_t[STEP_COUNT]){0}, STEP_COUNT);
-    for (uint32_t i = 0; i < fold_rule_set_count; i++)
-        if (fold_rule_sets[i] != &fast_math_rules || ir->settings & SETTING_FAST_MATH)
-            add_set(ir, fold_rule_sets[i]);
+    folder->index = find_index(ir);
+    folder->hits = ARENA_ZERO(ir->arena, uint32_t, folder->index->rule_count);
     return folder;
 }
 
@@ -117,15 +146,24 @@ void fold_set_late(struct ir *ir, bool is_late)
 
 void fold_add_rules(struct ir *ir, const struct fold_rule_set *set)
 {
-    folder_of(ir);
-    add_set(ir, set);
+    struct folder *folder = folder_of(ir);
+    const struct rule_index *shared = folder->index;
+    struct rule_index *own = arena_grow(ir->arena, shared, sizeof *own, sizeof *own);
+    size_t link_bytes = shared->links.count * sizeof *shared->links.at;
+
+    own->links.at = arena_grow(ir->arena, shared->links.at, link_bytes, link_bytes);
+    own->links.capacity = own->links.count;
+    add_set(ir->arena, own, set);
+    folder->hits = memcpy(ARENA_ZERO(ir->arena, uint32_t, own->rule_count), folder->hits,
+                          shared->rule_count * sizeof *folder->hits);
+    folder->index = own;
 }
 
-static void find_triggers(const struct folder *folder, struct slot *slot)
+static void find_triggers(const struct rule_index *index, struct slot *slot)
 {
     slot->triggers = SHAPE_NONE;
-    for (uint32_t at = slot->first; at; at = folder->links.at[at].next) {
-        const struct fold_table *table = folder->links.at[at].table;
+    for (uint32_t at = slot->first; at; at = index->links.at[at].next) {
+        const struct fold_table *table = index->links.at[at].table;
 
         for (const struct fold_rule *rule = table->rules; rule < table->rules + table->count;
              rule++) {
@@ -134,17 +172,17 @@ static void find_triggers(const struct folder *folder, struct slot *slot)
             while (rarest & (rarest - 1))
                 rarest &= rarest - 1;
             *(rule->flags & LATE ? &slot->late_triggers : &slot->triggers) |= rarest;
-            folder->links.at[at].triggers |= rarest;
+            index->links.at[at].triggers |= rarest;
         }
     }
 }
 
 static inline const struct slot *slot_for(struct folder *folder, uint32_t op)
 {
-    struct slot *slot = &folder->slots[folder->slots_by_opcode[place_of(op)]];
+    struct slot *slot = &folder->index->slots[folder->index->slots_by_opcode[place_of(op)]];
 
     if (!slot->triggers)
-        find_triggers(folder, slot);
+        find_triggers(folder->index, slot);
     return slot;
 }
 
@@ -209,23 +247,24 @@ static uint64_t deeper_shape(const struct ir *ir, uint32_t value)
 
 static uint32_t count_hit(struct folder *folder, uint32_t rule, uint32_t result)
 {
-    folder->hits.at[rule]++;
+    folder->hits[rule]++;
     return result;
 }
 
 static uint32_t try_tables(struct ir *ir, uint32_t value, uint64_t shape, bool only_late)
 {
     struct folder *folder = ir->folder;
+    const struct link *links = folder->index->links.at;
     uint32_t op = as_less(ir_op(ir, value));
     uint32_t skipped = (ir->for_size ? NOT_FOR_SIZE : 0) | (folder->is_late ? 0 : LATE);
     uint64_t deeper = 0;
     struct match match;
 
     match.known_value = 0;
-    for (uint32_t at = slot_for(folder, op)->first; at; at = folder->links.at[at].next) {
-        if (!(folder->links.at[at].triggers & shape) || folder->links.at[at].op != op)
+    for (uint32_t at = slot_for(folder, op)->first; at; at = links[at].next) {
+        if (!(links[at].triggers & shape) || links[at].op != op)
             continue;
-        const struct link link = folder->links.at[at];
+        const struct link link = links[at];
         const struct fold_rule *end = link.table->rules + link.table->count;
 
         for (const struct fold_rule *rule = link.table->rules; rule < end; rule++) {
@@ -359,16 +398,17 @@ const spvmill_rule_statistics *fold_statistics(struct ir *ir, size_t *count)
     const struct folder *folder = ir->folder;
     VEC(spvmill_rule_statistics) rows = {0};
 
-    for (uint32_t number = 0, at = 1; folder && number < folder->hits.count; number++) {
-        if (!folder->hits.at[number])
+    for (uint32_t number = 0, at = 1; folder && number < folder->index->rule_count; number++) {
+        if (!folder->hits[number])
             continue;
-        while (at + 1 < folder->links.count && folder->links.at[at + 1].first_rule <= number)
+        while (at + 1 < folder->index->links.count &&
+               folder->index->links.at[at + 1].first_rule <= number)
             at++;
-        const struct link *link = &folder->links.at[at];
+        const struct link *link = &folder->index->links.at[at];
         const char *name = number < STEP_COUNT ? step_names[number]
                                                : link->table->rules[number - link->first_rule].name;
 
-        VEC_PUSH(ir->arena, &rows, (spvmill_rule_statistics){name, folder->hits.at[number]});
+        VEC_PUSH(ir->arena, &rows, (spvmill_rule_statistics){name, folder->hits[number]});
     }
     *count = rows.count;
     return rows.at;

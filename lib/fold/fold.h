@@ -7,6 +7,9 @@
 #define SPVMILL_FOLD_FOLD_H
 
 #include "ir/ir.h"
+
+/* For ir->fold_cache: it spares each module the indexing of the rules, and grows in `arena`. */
+struct fold_cache *fold_cache_create(struct arena *arena);
 #include "spvmill.h"
 
 /* Applies the first rule that matches an instruction in a block. Returns 0 if there is none;

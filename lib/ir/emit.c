@@ -317,7 +317,46 @@ static inline void declare_needs(struct emitter *e, uint32_t value)
         declare_pushed(e);
 }
 
-static inline void emit(struct emitter *e, enum ir_section section, uint32_t value)
+/* Most instructions have a core opcode, no blob, and operands that have all been written. Returns
+ * false, having done nothing, for any other. */
+static inline bool write_if_usual(struct emitter *e, u32vec *out, uint32_t value)
+{
+    struct ir *ir = e->ir;
+    const struct ir_inst inst = *ir_at(ir, value);
+    const uint32_t *args = ir->pool.at + inst.args, *forward = ir->forward;
+    const struct ir_tag *tags = ir->tags;
+    uint32_t stamp = ir->tag_stamp, first = inst.type ? 3 : 1, word_count = first + inst.count;
+    uint32_t *words = reserve(e, out, inst.count + 3u);
+    uint32_t type = ir_tag(ir, inst.type), all = type;
+
+    if (inst.op >= IR_FIRST_GLSL || decor_has(ir, value, DECOR_USES_VALUE) ||
+        (!inst.type && grammar_op(inst.op)->has_result) || word_count > SPIRV_MAX_INST_WORDS)
+        return false;
+    words[1] = type & ID_MASK;
+    for (uint32_t i = 0; i < inst.count; i++) {
+        uint32_t operand = args[i], used = ir_value_or_none(operand);
+
+        if (forward[used])
+            used = ir_follow(ir, used);
+        uint32_t tag = tags[used].stamp == stamp ? tags[used].value : 0;
+
+        /* Blobs and negative numbers have one of the two bits below the tag of a literal. */
+        all &= tag & ~(operand & 3 << 29 ? UINT32_MAX : 0);
+        words[first + i] = (tag & ID_MASK) | ((operand ^ IR_LITERAL_TAG) & (0 - (operand >> 31)));
+    }
+    if (!(all & WRITTEN))
+        return false;
+    words[0] = word_count << SpvWordCountShift | inst.op;
+    if (inst.type)
+        words[2] = id_of(e, value);
+    out->count += word_count;
+    add_state(e, value, STARTED | WRITTEN);
+    if (inst.decor)
+        write_decorations(e, value);
+    return true;
+}
+
+static void emit(struct emitter *e, enum ir_section section, uint32_t value)
 {
     declare_needs(e, value);
     write_instruction(e, &e->out[section], value);
@@ -463,8 +502,10 @@ static void emit_function(struct emitter *e, struct ir_function *function)
                 emit_debug_before(e, function, label, inst);
             if (inst == terminator && ir_block(ir, label)->construct)
                 emit_merge(e, label);
-            hide_forbidden_constants(e, inst);
-            emit(e, SECTION_CODE, inst);
+            if (ir_may_forbid_constant(ir_op(ir, inst)))
+                hide_forbidden_constants(e, inst);
+            if (!write_if_usual(e, &e->out[SECTION_CODE], inst))
+                emit(e, SECTION_CODE, inst);
         }
         e->current = (struct ir_location){0};
     }
@@ -499,7 +540,7 @@ static void emit_sections(struct emitter *e)
 
     /* These are written in their own place, whoever uses them first. */
     ir_clear_tags(ir);
-    add_state(e, 0, STARTED);
+    add_state(e, 0, STARTED | WRITTEN);
     VEC_EACH (value, &ir->sections[SECTION_TRAILER])
         add_state(e, value, STARTED);
     for (uint32_t i = 0; i < ir->functions.count; i++)

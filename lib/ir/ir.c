@@ -207,15 +207,7 @@ uint32_t ir_count_uses(struct ir *ir, const struct ir_function *function)
 
 void ir_insert(struct ir *ir, uint32_t value, uint32_t before)
 {
-    struct ir_inst *inst = ir_at(ir, value);
-    struct ir_inst *next = ir_at(ir, before);
-
-    inst->block = next->block;
-    inst->next = before;
-    inst->prev = next->prev;
-    ir_at(ir, next->prev)->next = value;
-    next->prev = value;
-    ir->code_size++;
+    ir_link(ir, value, before);
     if (ir->counts_uses)
         add_uses(ir, value, 1);
 }

@@ -216,7 +216,8 @@ struct ir {
     int64_t code_size; /* instructions in all functions */
     int64_t budget;    /* units of work left */
 
-    struct folder *folder; /* lib/fold's state, made when it is first needed */
+    struct folder *folder;         /* lib/fold's state, made when it is first needed */
+    struct fold_cache *fold_cache; /* what it may keep from one module to the next; or NULL */
 
     /* Why it escaped with ESCAPE_GAVE_UP. With a rule, no right output exists; without, the fault
      * is ours. */
@@ -240,6 +241,13 @@ void ir_remake_handles(struct ir *ir, struct ir_function *function);
 /* The number of an operand whose value is allowed there only if it is not a constant; or
  * NO_OPERAND. */
 uint32_t ir_forbidden_constant(struct ir *ir, uint32_t inst);
+
+/* False for nearly all the opcodes for which that is always NO_OPERAND. */
+static inline bool ir_may_forbid_constant(uint32_t op)
+{
+    return (op >= SpvOpCopyMemorySized && op <= SpvOpInBoundsPtrAccessChain) ||
+           (op >= SpvOpTerminateInvocation && op < IR_FIRST_GLSL);
+}
 
 /* Gives up unless every invariant holds. */
 void ir_check(struct ir *ir, struct ir_function *function);
@@ -537,6 +545,19 @@ uint32_t ir_build_variable(struct ir *ir, struct ir_function *function, uint32_t
 
 /* For an OpCompositeExtract from an OpLoad, a new access chain to the part that it takes. */
 uint32_t ir_build_pointer_to_part(struct ir *ir, uint32_t extract, uint32_t before);
+
+/* ir_insert, but for the use counts. */
+static inline void ir_link(struct ir *ir, uint32_t value, uint32_t before)
+{
+    struct ir_inst *inst = ir_at(ir, value), *next = ir_at(ir, before);
+    uint32_t prev = next->prev;
+
+    inst->block = next->block;
+    inst->next = before;
+    inst->prev = prev;
+    ir_at(ir, prev)->next = next->prev = value;
+    ir->code_size++;
+}
 
 void ir_insert(struct ir *ir, uint32_t value, uint32_t before);
 void ir_move(struct ir *ir, uint32_t value, uint32_t before);

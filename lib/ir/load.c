@@ -395,7 +395,7 @@ static inline void append(struct loader *l, uint32_t inst)
     struct ir *ir = l->ir;
 
     ir_at(ir, inst)->location = l->location;
-    ir_insert(ir, inst, l->label);
+    ir_link(ir, inst, l->label);
     VEC_EACH (note, &l->notes)
         debug_add_note(ir, note, inst);
     l->notes.count = 0;

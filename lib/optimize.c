@@ -136,6 +136,8 @@ static bool check_rules(struct job *job, struct ir *ir, const struct index *ix,
     val_module(scratch, ix, &rules, NULL, &verdict);
     if (verdict.status == SPVMILL_OK)
         return true;
+    /* Without this one, the input's validation would end before it came to the other rules. */
+    rules.relaxations |= job->input_rules.relaxations & RELAX_DEBUG_FORWARD;
     if (env != job->input_rules.env)
         val_module(scratch, &job->ix, &rules, NULL, &input_verdict);
     uint32_t rule = newly_broken(&verdict, &input_verdict);

@@ -553,6 +553,8 @@ struct val_options options_input_rules(const spvmill_options *options)
 
     if (options_have_pass(options, PASS_LEGALIZE))
         rules.relaxations |= RELAX_BEFORE_LEGALIZATION | RELAX_LOGICAL_POINTER | RELAX_INTERPOLANT;
+    if (options_have_pass(options, PASS_FIX_EXT_INST))
+        rules.relaxations |= RELAX_DEBUG_FORWARD;
     return rules;
 }
 

@@ -14,6 +14,8 @@ static bool ext_inst_may_refer_forward(const struct val *v, uint32_t inst, uint3
 {
     enum ext_set set = index_ext_set(v->ix, val_word(v, inst, 3));
 
+    if (set == SET_SHADER_DEBUG && val_relaxed(v, RELAX_DEBUG_FORWARD))
+        return def != inst && def < v->ix->first_code && opcode_is_ext_inst(val_opcode(v, def));
     if (set != SET_DEBUG && set != SET_OPENCL_DEBUG)
         return false;
     return val_word(v, inst, 4) == DebugInfoDebugTypeComposite ||

@@ -20,6 +20,7 @@ enum val_relaxation {
     RELAX_BITWISE_WIDTH = 1 << 9,
     RELAX_BEFORE_LEGALIZATION = 1 << 10, /* set together with RELAX_LOGICAL_POINTER */
     RELAX_INTERPOLANT = 1 << 11, /* it may be any copy of an input; --legalize-hlsl alone sets it */
+    RELAX_DEBUG_FORWARD = 1 << 12, /* OpExtInst may refer forward, for --fix-opextinst-opcodes */
 };
 
 enum val_limit {

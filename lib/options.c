@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/spelling.h"
 #include "context.h"
+#include "passes/transform/packing.h"
 
 enum setter {
     SET_ENVIRONMENT,
@@ -254,6 +255,8 @@ static const char *add_step(struct arena *arena, spvmill_options *options, enum 
         add_specializations(options, value);
         return NULL;
     }
+    if (pass == PASS_STRUCT_PACKING)
+        options->val.relaxations |= packing_relaxations(value);
     if (value)
         value = arena_printf(&options->arena, "%s", value);
     VEC_PUSH(&options->arena, &options->pipeline.steps, (struct pipeline_step){pass, value, NULL});

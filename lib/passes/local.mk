@@ -63,7 +63,7 @@ libspvmill_a_SOURCES += \
 	%D%/transform/inputs.c \
 	%D%/transform/memory_model.c \
 	%D%/transform/module.c %D%/transform/module.h \
-	%D%/transform/packing.c \
+	%D%/transform/packing.c %D%/transform/packing.h \
 	%D%/transform/precision.c \
 	%D%/transform/repairs.c \
 	%D%/transform/robust.c \

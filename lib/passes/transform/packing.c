@@ -5,8 +5,11 @@
  * Refuses: to change an array or inner struct that other memory has too.
  * Cost:    a few walks of the records, and O(members).
  */
+#include "passes/transform/packing.h"
+
 #include "passes/passes.h"
 #include "passes/transform/module.h"
+#include "val/val.h"
 
 #define RULE "struct-packing"
 
@@ -69,6 +72,15 @@ const char *check_packing(struct arena *arena, const char *value)
     for (size_t i = 0; i < COUNT_OF(packings); i++)
         text_printf(&problem, "%s %s", i ? "," : "", packings[i].name);
     return text_string(&problem);
+}
+
+uint32_t packing_relaxations(const char *value)
+{
+    const struct packing *rules = find_packing(value);
+
+    if (!rules->aligns_vectors || rules->trims_last_item)
+        return RELAX_SCALAR_LAYOUT;
+    return rules->aligns_to_vec4 ? 0 : RELAX_UNIFORM_STANDARD_LAYOUT;
 }
 
 static uint64_t round_up(uint64_t size, uint32_t alignment)

@@ -1,13 +1,8 @@
 /* arena.c: the chunks behind an arena. */
-#define _DEFAULT_SOURCE /* for madvise */
-
 #include "base/arena.h"
 
 #include <stdint.h>
 #include <stdlib.h>
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
 
 #ifdef ARENA_HAS_FENCES
 #include <sanitizer/asan_interface.h>
@@ -36,9 +31,6 @@ enum {
     CHUNK_BYTES = 1 << 20,
     /* Fresh pages cost more than the work on a small module, so a reset keeps this much. */
     KEPT_BYTES = 64 << 20,
-    /* An arena that is past this takes huge pages, which spare it most faults and TLB misses. */
-    VAST_BYTES = 16 << 20,
-    HUGE_PAGE_BYTES = 2 << 20,
 };
 
 void arena_escape(struct arena *arena, enum escape why)
@@ -82,36 +74,6 @@ static struct arena_chunk *take_spare(struct arena *arena, size_t byte_size)
     return chunk;
 }
 
-static void ask_for_huge_pages(struct arena_chunk *chunk)
-{
-#ifdef MADV_HUGEPAGE
-    size_t lead = (0 - (uintptr_t)chunk->bytes) % HUGE_PAGE_BYTES;
-
-    /* It is only advice, and a refusal costs only time. */
-    madvise(chunk->bytes + lead, chunk->byte_size - lead, MADV_HUGEPAGE);
-#else
-    (void)chunk;
-#endif
-}
-
-static struct arena_chunk *new_chunk(struct arena *arena, size_t byte_size)
-{
-    if (byte_size > SIZE_MAX / 4)
-        arena_escape(arena, ESCAPE_NO_MEMORY);
-    bool is_vast = bytes_in_use(arena) + byte_size > VAST_BYTES;
-    size_t chunk_size = is_vast ? VAST_BYTES : CHUNK_BYTES;
-    while (chunk_size < byte_size)
-        chunk_size *= 2;
-    struct arena_chunk *chunk = malloc(sizeof *chunk + chunk_size);
-    if (!chunk)
-        arena_escape(arena, ESCAPE_NO_MEMORY);
-    chunk->byte_size = chunk_size;
-    fence_off(chunk->bytes, chunk_size);
-    if (is_vast)
-        ask_for_huge_pages(chunk);
-    return chunk;
-}
-
 void *arena_alloc_chunk(struct arena *arena, size_t byte_size)
 {
     size_t bytes_before = bytes_in_use(arena);
@@ -119,8 +81,19 @@ void *arena_alloc_chunk(struct arena *arena, size_t byte_size)
     if (arena->limit && byte_size > arena->limit - bytes_before)
         arena_escape(arena, ESCAPE_OVER_LIMIT);
     struct arena_chunk *chunk = take_spare(arena, byte_size);
-    if (!chunk)
-        chunk = new_chunk(arena, byte_size);
+    if (!chunk) {
+        size_t chunk_size = CHUNK_BYTES;
+
+        if (byte_size > SIZE_MAX / 4)
+            arena_escape(arena, ESCAPE_NO_MEMORY);
+        while (chunk_size < byte_size)
+            chunk_size *= 2;
+        chunk = malloc(sizeof *chunk + chunk_size);
+        if (!chunk)
+            arena_escape(arena, ESCAPE_NO_MEMORY);
+        chunk->byte_size = chunk_size;
+        fence_off(chunk->bytes, chunk_size);
+    }
     chunk->next = arena->used;
     chunk->bytes_before = bytes_before;
     arena->used = chunk;

@@ -42,6 +42,7 @@ static uint32_t half_type(struct ir *ir, uint32_t type, enum half half)
     while (around.count) {
         uint32_t outer = ir_copy(ir, VEC_POP(&around));
 
+        ir_at(ir, outer)->decor = 0; /* a stride means nothing for a descriptor */
         ir_set_arg(ir, outer, type_is_pointer(ir, outer), type);
         type = ir_intern(ir, outer);
     }

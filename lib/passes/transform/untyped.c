@@ -134,9 +134,20 @@ static void scale_stride(struct ir *ir, uint32_t inst, uint32_t n)
         ir_build(ir, inst, SpvOpIMul, type, IR_ARGS(stride, constant_scalar(ir, type, byte_size))));
 }
 
+/* The difference of untyped pointers is in bytes. */
+static void scale_difference(struct ir *ir, uint32_t inst, uint32_t stride)
+{
+    uint32_t type = ir_type(ir, inst);
+    uint32_t bytes =
+        ir_build(ir, inst, SpvOpPtrDiff, type, IR_ARGS(ir_arg(ir, inst, 0), ir_arg(ir, inst, 1)));
+
+    ir_rewrite(ir, inst, SpvOpSDiv, IR_ARGS(bytes, constant_scalar(ir, type, stride)));
+}
+
 static void convert_instruction(struct ir *ir, uint32_t inst)
 {
     uint32_t op = ir_op(ir, inst), pointer = ir_arg(ir, inst, 0);
+    uint32_t stride = decor_number(ir, ir_type(ir, pointer), SpvDecorationArrayStride, 0);
 
     if (untyped_form(op)) {
         if (ir_op(ir, type_without_arrays(ir, pointee_of(ir, pointer))) == SpvOpTypeMatrix)
@@ -146,6 +157,8 @@ static void convert_instruction(struct ir *ir, uint32_t inst)
         module_split_copy(ir, inst);
     } else if (op == SpvOpCooperativeMatrixLoadKHR || op == SpvOpCooperativeMatrixStoreKHR) {
         scale_stride(ir, inst, op == SpvOpCooperativeMatrixLoadKHR ? 2 : 3);
+    } else if (op == SpvOpPtrDiff && stride) {
+        scale_difference(ir, inst, stride);
     } else {
         ir_refuse(ir, RULE, "%s needs to know what its pointer points to", ir_grammar(op)->name);
     }

@@ -22,6 +22,22 @@ SPVMILL_NEED([JANSSON], [jansson], [libjansson-dev])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
   [AC_MSG_WARN([cmocka is missing: "make check" needs the package libcmocka-dev])])
 
+dnl Loading the four takes longer than optimising a small shader.
+AC_ARG_ENABLE([static-libraries],
+  [AS_HELP_STRING([--enable-static-libraries],
+    [link SQLite, xxHash, zlib and Jansson into the program, so that it starts sooner])])
+AC_SUBST([LINKED_LIBS], ["$SQLITE_LIBS $XXHASH_LIBS $ZLIB_LIBS $JANSSON_LIBS"])
+AS_IF([test "$enable_static_libraries" = yes], [
+  static_libs="-Wl,-Bstatic $LINKED_LIBS -Wl,-Bdynamic"
+  usual_libs=$LIBS
+  LIBS="$static_libs -pthread -lm $LIBS"
+  AC_LINK_IFELSE(
+    [AC_LANG_PROGRAM([[char sqlite3_open(void), XXH32(void), deflate(void), json_pack(void);]],
+      [[return sqlite3_open() + XXH32() + deflate() + json_pack();]])],
+    [LINKED_LIBS=$static_libs],
+    [AC_MSG_WARN([the libraries cannot be linked statically, so the shared ones are used])])
+  LIBS=$usual_libs])
+
 AC_ARG_WITH([spirv-headers],
   [AS_HELP_STRING([--with-spirv-headers=PREFIX], [where SPIRV-Headers is installed @<:@/usr@:>@])],
   [], [with_spirv_headers=/usr])

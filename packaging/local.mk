@@ -69,7 +69,12 @@ uninstall-local: package/man/spvmill.1
 		'$(DESTDIR)$(pkgconfigdir)/spvmill.pc' '$(DESTDIR)$(cmakedir)/spvmill-config.cmake' \
 		'$(DESTDIR)$(cmakedir)/spvmill-config-version.cmake'
 
-deb: all
+# A package leaves the libraries to the system, which keeps them up to date.
+package/spvmill: spvmill$(EXEEXT)
+	$(AM_V_GEN)$(MKDIR_P) package && $(CC) $(CFLAGS) $(PROGRAM_LINK_FLAGS) $(LDFLAGS) -o $@ \
+		$(spvmill_OBJECTS) $(PROGRAM_LIBS) $(LIBS)
+
+deb: all package/spvmill
 	+MAKE='$(MAKE)' $(srcdir)/%D%/build-deb $(VERSION)
 
 # The library alone, by another compiler, linked with nothing but the C library:

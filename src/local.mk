@@ -1,7 +1,7 @@
 bin_PROGRAMS += spvmill
 spvmill_CPPFLAGS = $(PROGRAM_CPPFLAGS)
 spvmill_LDFLAGS = $(PROGRAM_LINK_FLAGS)
-spvmill_LDADD = $(PROGRAM_LIBS)
+spvmill_LDADD = libbatch.a libspvmill.a $(LINKED_LIBS) -lm
 spvmill_SOURCES = \
 	%D%/as.c \
 	%D%/cache.c \

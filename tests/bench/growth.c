@@ -1,5 +1,5 @@
 /* growth.c: the benchmark's check that time grows as the module does, on the shapes of
- * ../shared/tools/big-shaders. */
+ * ../shared/tools/big-shaders and on our own. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -7,7 +7,7 @@
 #include "support/isolate.h"
 #include "support/modules.h"
 
-enum { FACTOR = 10, MOST_GROWTH = 12, SECONDS_PER_JOB = 60, ROUNDS_PER_REPEAT = 3 };
+enum { FACTOR = 10, MOST_GROWTH = 12, SECONDS_PER_JOB = 60, TIMES_PER_ROUND = 2 };
 
 static const char *const columns[] = {"val", "-O", "-Os"};
 
@@ -25,7 +25,7 @@ static void time_column(void *user, uint32_t column)
     spvmill_status status = SPVMILL_OK;
     double least[2] = {1e9, 1e9};
 
-    for (uint32_t n = 0; n < 2 * ROUNDS_PER_REPEAT * b->repeats && status == SPVMILL_OK; n++) {
+    for (uint32_t n = 0; n < 2 * TIMES_PER_ROUND * b->rounds && status == SPVMILL_OK; n++) {
         spvmill_module module = shape->modules[n % 2], output;
         double start = cpu_seconds();
 
@@ -47,6 +47,14 @@ static void lose_column(void *user, uint32_t column, const char *how)
 {
     (void)user, (void)column;
     printf(" %24s!", how);
+}
+
+static void time_shape(const char *name, struct shape *shape)
+{
+    printf("%-18s", name);
+    isolate_run(&(struct isolated_jobs){COUNT_OF(columns), SECONDS_PER_JOB, shape, time_column,
+                                        lose_column});
+    printf("\n");
 }
 
 static string_list list_shapes(struct bench *b, const char *tool)
@@ -79,9 +87,14 @@ void row_growth(struct bench *b)
                      cells.at[0], must_parse_count(cells.at[1]) * (k ? FACTOR : 1), path);
             shape.modules[k] = read_module(&b->scratch, path);
         }
-        printf("%-18s", cells.at[0]);
-        isolate_run(&(struct isolated_jobs){COUNT_OF(columns), SECONDS_PER_JOB, &shape, time_column,
-                                            lose_column});
-        printf("\n");
+        time_shape(cells.at[0], &shape);
+    }
+    for (uint32_t n = 0; shape_name(n) && !b->is_for_tuning; n++) {
+        arena_reset(&b->scratch);
+        if (strstr(shape_name(n), b->shape))
+            time_shape(shape_name(n),
+                       &(struct shape){b,
+                                       {shape_module(&b->scratch, n, 100),
+                                        shape_module(&b->scratch, n, 100 * FACTOR)}});
     }
 }

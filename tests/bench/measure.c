@@ -1,4 +1,4 @@
-/* measure.c: the benchmark's clocks, child processes and table. */
+/* measure.c: the benchmark's clocks, child processes and their files. */
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -13,7 +13,7 @@
 #include "bench/bench.h"
 #include "support/isolate.h"
 
-enum { SECONDS_PER_MODULE = 300 };
+enum { SECONDS_PER_MODULE = 300, INPUTS_PER_TURN = 32 };
 
 static double clock_seconds(clockid_t clock)
 {
@@ -29,6 +29,11 @@ double cpu_seconds(void)
     return clock_seconds(CLOCK_THREAD_CPUTIME_ID);
 }
 
+double wall_seconds(void)
+{
+    return clock_seconds(CLOCK_MONOTONIC);
+}
+
 static int compare_doubles(const void *a, const void *b)
 {
     double x = *(const double *)a, y = *(const double *)b;
@@ -42,36 +47,50 @@ double median(double *values, uint32_t count)
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
-struct series {
-    struct bench *bench;
-    measure_module *measure;
-    const void *how;
-    double *seconds;
+struct side make_side(struct bench *b, timed_call *call, const void *how)
+{
+    return (struct side){call, how, isolate_shared_memory(b->inputs.count * sizeof(double))};
+}
+
+struct turn {
+    const struct side *side;
+    uint32_t input;
 };
 
-static void measure_entry(void *user, uint32_t job)
+struct schedule {
+    struct bench *bench;
+    VEC(struct turn) turns;
+};
+
+static void make_call(void *user, uint32_t job)
 {
-    struct series *s = user;
+    const struct schedule *s = user;
     struct bench *b = s->bench;
+    struct turn turn = s->turns.at[job];
 
     arena_reset(&b->scratch);
-    s->seconds[job] = s->measure(b, s->how, corpus_load(&b->scratch, b->ctx, &b->entries.at[job]));
+    turn.side->seconds[turn.input] =
+        turn.side->call(b, turn.side->how, b->inputs.at[turn.input].module);
 }
 
-static void lose_entry(void *user, uint32_t job, const char *how)
+static void lose_call(void *user, uint32_t job, const char *how)
 {
-    const struct series *s = user;
+    const struct schedule *s = user;
 
-    fprintf(stderr, "left out: %s: %s\n", s->bench->entries.at[job].path, how);
+    printf("not timed: a call on %s %s\n", s->bench->inputs.at[s->turns.at[job].input].name, how);
 }
 
-double *measure_entries(struct bench *b, measure_module *measure, const void *how)
+void take_turns(struct bench *b, const struct side *sides, uint32_t side_count, uint32_t round)
 {
-    struct series s = {b, measure, how, isolate_shared_memory(b->entries.count * sizeof(double))};
+    struct schedule s = {.bench = b};
+    uint32_t span = INPUTS_PER_TURN * b->rounds;
 
-    isolate_run(&(struct isolated_jobs){b->entries.count, SECONDS_PER_MODULE, &s, measure_entry,
-                                        lose_entry});
-    return s.seconds;
+    for (uint32_t first = round; first < b->inputs.count; first += span)
+        for (const struct side *side = sides; side < sides + side_count; side++)
+            for (uint32_t n = first; n < first + span && n < b->inputs.count; n += b->rounds)
+                VEC_PUSH(&b->arena, &s.turns, (struct turn){side, n});
+    isolate_run(
+        &(struct isolated_jobs){s.turns.count, SECONDS_PER_MODULE, &s, make_call, lose_call});
 }
 
 static double timeval_seconds(struct timeval time)
@@ -95,11 +114,11 @@ static struct cost run(struct bench *b, bool may_fail, const char *format, va_li
     if (may_fail)
         posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
 
-    double start = clock_seconds(CLOCK_MONOTONIC);
+    double start = wall_seconds();
     int error = posix_spawnp(&child, words.at[0], &actions, NULL, words.at, environ);
     if (error || wait4(child, &status, 0, &usage) != child)
         die("%s: %s", words.at[0], strerror(error ? error : errno));
-    double wall = clock_seconds(CLOCK_MONOTONIC) - start;
+    double wall = wall_seconds() - start;
 
     posix_spawn_file_actions_destroy(&actions);
     if (status != 0 && !may_fail)
@@ -129,11 +148,6 @@ struct cost try_run(struct bench *b, const char *format, ...)
     return cost;
 }
 
-const char *entry_path(struct bench *b, const struct corpus_entry *entry)
-{
-    return shared_path(&b->scratch, arena_printf(&b->scratch, "corpus/%s", entry->path));
-}
-
 const char *work_path(struct bench *b, const char *name)
 {
     return arena_printf(&b->arena, "%s/%s", b->folder, name);
@@ -151,20 +165,24 @@ void remove_tree(const char *path)
         die("%s: %s", path, strerror(errno));
 }
 
-void print_heading(void)
+const char *new_output(struct bench *b)
 {
-    printf("%-26s %10s %10s %9s %7s\n", "", "spvmill", "yardstick", "ratio", "target");
+    const char *folder = work_path(b, "out");
+
+    if (b->outputs_named++ == 0 && mkdir(folder, 0777) != 0)
+        die("%s: %s", folder, strerror(errno));
+    return arena_printf(&b->arena, "%s/%u", folder, b->outputs_named);
 }
 
-void print_row(const char *name, double ours, double theirs, double target, const char *note, ...)
+void remove_outputs(struct bench *b)
 {
-    va_list args;
+    remove_tree(work_path(b, "out"));
+    b->outputs_named = 0;
+}
 
-    printf("%-26s %10.4g %10.4g %8.2fx %6gx%c ", name, ours, theirs, theirs / ours, target,
-           theirs / ours >= target ? ' ' : '!');
-    va_start(args, note);
-    vprintf(note, args);
-    va_end(args);
-    printf("\n");
-    fflush(stdout);
+const char *run_command(struct bench *b, const char *cache, const char *out, const char *flags,
+                        const char *input)
+{
+    return arena_printf(&b->arena, "%s\trun\t-q\t--strict\t--cache\t%s\t-o\t%s\t%s\t%s", b->spvmill,
+                        cache, out, flags, input);
 }

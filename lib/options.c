@@ -18,6 +18,8 @@ enum setter {
     SET_SKIPPED_PASS,
     SET_PASS_LIMIT,
     SET_PEELING_THRESHOLD,
+    SET_INSTRUMENT_SET,
+    SET_SHADER_ID,
 };
 
 #define VALIDATOR(name, value, setter, which, help)                      \
@@ -46,6 +48,10 @@ static const struct setting {
               "The most instructions in the rounds that are peeled from one loop; by default 1000"),
     OPTIMIZER("--explain-loops", NULL, SWITCH, SWITCH_EXPLAIN_LOOPS,
               "Have each --loop-* pass say what it did to each loop, or why nothing"),
+    OPTIMIZER("--inst-descriptor-set", "N", INSTRUMENT_SET, 0,
+              "The descriptor set of the buffers that the --inst-* passes add; by default 7"),
+    OPTIMIZER("--inst-shader-id", "N", SHADER_ID, 0,
+              "The number by which their records name the shader; by default 23"),
     OPTIMIZER("--skip-pass", "NAME", SKIPPED_PASS, 0, "Leave out an optimising pass"),
     OPTIMIZER("--pass-limit", "N", PASS_LIMIT, 0,
               "Run only the first N optimising passes, to find the one at fault"),
@@ -132,7 +138,10 @@ spvmill_options *spvmill_options_create(void)
                                [LIMIT_ACCESS_CHAIN_INDEXES] = 255,
                                [LIMIT_ID_BOUND] = SPIRV_MAX_ID_BOUND,
                                [LIMIT_ERRORS] = 20}},
-            .pipeline = {.pass_limit = UINT32_MAX, .peeling_threshold = 1000},
+            .pipeline = {.pass_limit = UINT32_MAX,
+                         .peeling_threshold = 1000,
+                         .instrument_set = 7,
+                         .shader_id = 23},
             .key = "",
         };
     return options;
@@ -215,6 +224,10 @@ static const char *apply_setting(struct arena *arena, spvmill_options *options,
         return set_number(&options->pipeline.pass_limit, value, 0);
     case SET_PEELING_THRESHOLD:
         return set_number(&options->pipeline.peeling_threshold, value, 0);
+    case SET_INSTRUMENT_SET:
+        return set_number(&options->pipeline.instrument_set, value, 0);
+    case SET_SHADER_ID:
+        return set_number(&options->pipeline.shader_id, value, 0);
     case SET_RELAXATION:
         options->val.relaxations |= setting->which;
         break;
@@ -273,6 +286,7 @@ static const char *make_key(spvmill_options *options)
                 options->switches &
                     ~(options_explain_loops(options) ? 0 : (uint32_t)SWITCH_EXPLAIN_LOOPS),
                 pipeline->settings, pipeline->pass_limit, pipeline->peeling_threshold);
+    text_printf(&key, " %x %x", pipeline->instrument_set, pipeline->shader_id);
     for (uint32_t i = 0; i < LIMIT_COUNT; i++)
         text_printf(&key, " %x", val->limits[i]);
     for (uint32_t i = 0; i < DESCRIPTOR_COUNT; i++)

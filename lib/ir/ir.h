@@ -151,6 +151,7 @@ struct ir_location {
     uint32_t line;       /* an OpLine record */
     uint32_t debug_line; /* a DebugLine record */
     uint32_t scope, inlined_at;
+    uint32_t origin; /* if ir->has_origins, the number of an instruction in the word index */
 };
 
 struct ir_blob {
@@ -215,6 +216,9 @@ struct ir {
     uint32_t tag_stamp, visit_stamp, epoch;
     int64_t code_size; /* instructions in all functions */
     int64_t budget;    /* units of work left */
+
+    bool has_origins;               /* for instrumentation that comes after other passes */
+    uint32_t instrument_buffers[4]; /* the variables that it has added, by binding */
 
     struct folder *folder;         /* lib/fold's state, made when it is first needed */
     struct fold_cache *fold_cache; /* what it may keep from one module to the next; or NULL */

@@ -6,6 +6,17 @@ libspvmill_a_SOURCES += \
 	%D%/flatten.c \
 	%D%/folding.c \
 	%D%/inline.c %D%/inline.h %D%/inline_calls.c \
+	%D%/instrument/accesses.h \
+	%D%/instrument/addresses.c \
+	%D%/instrument/build.c %D%/instrument/build.h \
+	%D%/instrument/descriptors.c \
+	%D%/instrument/guard.c %D%/instrument/guard.h \
+	%D%/instrument/instrument.h \
+	%D%/instrument/layout.c %D%/instrument/layout.h \
+	%D%/instrument/places.c %D%/instrument/places.h \
+	%D%/instrument/printf.c \
+	%D%/instrument/records.c \
+	%D%/instrument/stages.c \
 	%D%/interlock.c \
 	%D%/interpolate.c \
 	%D%/known.c %D%/known.h \
@@ -49,7 +60,7 @@ libspvmill_a_SOURCES += \
 	%D%/split.c \
 	%D%/storage_class.c \
 	%D%/strength.c \
-	%D%/strip.c \
+	%D%/strip.c %D%/strip.h \
 	%D%/sweep.c \
 	%D%/tidy.c %D%/tidy.h \
 	%D%/transform/amd.c \

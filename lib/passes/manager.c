@@ -2,6 +2,7 @@
 #include <time.h>
 
 #include "ir/cfg.h"
+#include "passes/instrument/instrument.h"
 #include "passes/passes.h"
 #include "passes/variants.h"
 
@@ -193,6 +194,7 @@ bool run_pass_on(struct pipeline_run *run, enum pass_id pass, struct ir_function
 void pipeline_run(struct pipeline_run *run)
 {
     run->ir->settings = run->options->settings;
+    instrument_note_origins(run);
     for (uint32_t i = 0; i < run->options->steps.count; i++)
         run_step(run, run->options->steps.at[i], NULL);
     if (run->watch)

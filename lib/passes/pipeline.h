@@ -30,6 +30,7 @@ struct pipeline_options {
     uint32_t pass_limit;                      /* how many times an optimising pass may run */
     uint32_t settings;                        /* enum ir_setting */
     uint32_t peeling_threshold;
+    uint32_t instrument_set, shader_id;
 };
 
 const spvmill_flag *pass_flag(enum pass_id pass);

@@ -4,6 +4,8 @@
  *        because it is used.
  * Cost:  O(declarations), and one walk of the records if any has a source location.
  */
+#include "passes/strip.h"
+
 #include "ir/debug.h"
 #include "ir/decor.h"
 #include "ir/types.h"
@@ -36,8 +38,7 @@ static void unlist_debug(struct ir *ir, enum ir_section section)
     list->count = kept;
 }
 
-/* Devices that lack the extension can then take the module. */
-static void drop_unused_extension(struct ir *ir)
+void strip_unused_nonsemantic_extension(struct ir *ir)
 {
     VEC_EACH (import, &ir->sections[SECTION_IMPORTS])
         if (grammar_set_is_nonsemantic(*ir_aux(ir, import)))
@@ -46,6 +47,18 @@ static void drop_unused_extension(struct ir *ir)
         if (ir_op(ir, extension) == SpvOpExtension &&
             strcmp(ir_string(ir, extension, 0), "SPV_KHR_non_semantic_info") == 0)
             ir_remove(ir, extension);
+}
+
+static void forget_locations(struct ir *ir)
+{
+    if (ir->has_origins) {
+        for (uint32_t n = 0; n < ir->locations.count; n++)
+            ir->locations.at[n] = (struct ir_location){.origin = ir->locations.at[n].origin};
+    } else if (ir->locations.count > 1) {
+        for (uint32_t value = 0; value < ir->value_count; value++)
+            ir_at(ir, value)->location = 0;
+        ir->locations.count = 1;
+    }
 }
 
 bool pass_strip_debug(struct ir *ir, const struct pass_call *call)
@@ -58,10 +71,7 @@ bool pass_strip_debug(struct ir *ir, const struct pass_call *call)
         changed |= ir->sections[sections[i]].count > 0;
         ir->sections[sections[i]].count = 0;
     }
-    if (ir->locations.count > 1)
-        for (uint32_t value = 0; value < ir->value_count; value++)
-            ir_at(ir, value)->location = 0;
-    ir->locations.count = 1;
+    forget_locations(ir);
     if (!ir->notes)
         return changed;
 
@@ -72,6 +82,6 @@ bool pass_strip_debug(struct ir *ir, const struct pass_call *call)
     unlist_debug(ir, SECTION_IMPORTS);
     unlist_debug(ir, SECTION_GLOBALS);
     unlist_debug(ir, SECTION_TRAILER);
-    drop_unused_extension(ir);
+    strip_unused_nonsemantic_extension(ir);
     return true;
 }

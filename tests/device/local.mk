@@ -8,6 +8,12 @@ CLEANFILES += tests/libdevice.a
 tests_libdevice_a_CPPFLAGS = $(DEVICE_CPPFLAGS)
 tests_libdevice_a_SOURCES = %D%/device.c %D%/device.h %D%/glsl.c
 
+check_PROGRAMS += %D%/test-instrument
+TESTS += %D%/test-instrument
+%C%_test_instrument_SOURCES = %D%/test_instrument.c
+%C%_test_instrument_CPPFLAGS = $(TEST_CPPFLAGS)
+%C%_test_instrument_LDADD = $(DEVICE_LIBS)
+
 check_PROGRAMS += %D%/test-robust
 TESTS += %D%/test-robust
 %C%_test_robust_SOURCES = %D%/test_robust.c

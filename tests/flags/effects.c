@@ -2,6 +2,7 @@
 #include "flags/effects.h"
 
 static const struct effect *const lists[] = {
+    instrumenting_effects,
     optimizing_effects,
     transforming_effects,
 };

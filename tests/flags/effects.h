@@ -30,6 +30,7 @@ struct effect {
 #define RAISES(name, what) .flag = (name), .direction = EFFECT_RAISES, .measure = (what)
 #define CHANGES(name, what) .flag = (name), .direction = EFFECT_CHANGES, .measure = (what)
 
+extern const struct effect instrumenting_effects[];
 extern const struct effect optimizing_effects[];
 extern const struct effect transforming_effects[];
 

@@ -7,6 +7,7 @@ compare_flags_SOURCES = \
 	%D%/compare.c \
 	%D%/effects.c %D%/effects.h \
 	%D%/face.c %D%/face.h \
+	%D%/instrumenting.c \
 	%D%/optimizing.c \
 	%D%/report.c \
 	%D%/transforming.c \

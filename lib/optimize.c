@@ -9,6 +9,7 @@
 #include "fold/fold.h"
 #include "ir/debug.h"
 #include "options.h"
+#include "passes/shortcuts.h"
 #include "passes/transform/canonical_ids.h"
 
 enum { LEAST_MEMORY_BUDGET = 512 << 20, MEMORY_PER_WORD = 1024 }; /* bytes, in each arena */
@@ -25,8 +26,9 @@ struct job {
      * sets of relaxations differ. */
     struct val_options input_rules;
     uint32_t result_relaxations;
-    bool is_trusted; /* the caller validates the input and the result */
-    bool is_midway;  /* between passes, when legalising may be still to come */
+    bool is_trusted;       /* the caller validates the input and the result */
+    bool is_midway;        /* between passes, when legalising may be still to come */
+    spvmill_module edited; /* the module as it stands, in an attempt that has no IR */
     struct ledger ledger;
     uint32_t passes_run; /* optimising ones, for the result */
 };
@@ -186,7 +188,7 @@ static spvmill_module current_module(struct job *job, const struct pipeline_run 
     if (run->ir->canonical_ids && !run->ir->renumber)
         return canonical_ids(run->ir, ir_emit(run->ir, max_bound), max_bound);
     if (run->changed)
-        return ir_emit(run->ir, max_bound);
+        return job->edited.words ? job->edited : ir_emit(run->ir, max_bound);
     size_t byte_size = job->ix.word_count * sizeof(uint32_t);
     return (spvmill_module){arena_grow(&job->ctx->arena, job->ix.words, byte_size, byte_size),
                             job->ix.word_count};
@@ -211,11 +213,14 @@ static void run_passes(struct job *job, struct attempt *attempt)
     struct pipeline_run *run = &attempt->run;
 
     ledger_switch(run->ledger, STAGE_LOAD, run->ledger->instructions);
-    ir_load(ir, &job->ctx->arena, &job->ctx->scratch, &job->ix);
-    if (!job->ctx->fold_cache)
-        job->ctx->fold_cache = fold_cache_create(&job->ctx->lasting);
-    ir->fold_cache = job->ctx->fold_cache;
-    pipeline_run(run);
+    job->edited = (spvmill_module){0};
+    if (!shortcuts_take(run, &job->ctx->arena, &job->ctx->scratch, &job->ix, &job->edited)) {
+        ir_load(ir, &job->ctx->arena, &job->ctx->scratch, &job->ix);
+        if (!job->ctx->fold_cache)
+            job->ctx->fold_cache = fold_cache_create(&job->ctx->lasting);
+        ir->fold_cache = job->ctx->fold_cache;
+        pipeline_run(run);
+    }
     if (!run->watch)
         run->last_pass = NULL;
     ledger_switch(run->ledger, STAGE_EMIT, ir->code_size);

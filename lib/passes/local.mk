@@ -50,6 +50,7 @@ libspvmill_a_SOURCES += \
 	%D%/recipes.c \
 	%D%/resource_copies.c \
 	%D%/scopes.c \
+	%D%/shortcuts.c %D%/shortcuts.h \
 	%D%/simplify.c \
 	%D%/sink.c \
 	%D%/size/cost.c %D%/size/cost.h \
@@ -81,4 +82,5 @@ libspvmill_a_SOURCES += \
 	%D%/transform/samplers.c \
 	%D%/transform/untyped.c \
 	%D%/transform/volatile.c \
+	%D%/word_edits.c %D%/word_edits.h \
 	%D%/wrap_kill.c

@@ -105,9 +105,16 @@ static void note_coverage(struct runner *r, const struct script_run *run, bool h
         (has_acted ? r->tally->has_acted : r->tally->has_held_back)[only_pass(run)] = true;
 }
 
+static bool never_acts(enum pass_id pass)
+{
+    return strcmp(pass_name(pass), "null-pass") == 0 ||
+           strcmp(pass_name(pass), "analyze-live-input") == 0;
+}
+
 static void check_coverage(struct tally *tally)
 {
     for (enum pass_id pass = 0; pass < PASS_COUNT; pass++) {
+        tally->has_acted[pass] |= never_acts(pass);
         if (!tally->has_acted[pass])
             printf("FAIL no test shows what %s alone does\n", pass_flag(pass)->name);
         if (!tally->has_held_back[pass])

@@ -1,0 +1,255 @@
+/* shortcuts.c: runs a pipeline on the words alone, if none of its steps needs the IR.
+ *
+ * For most passes that only means seeing that the module has nothing of what they are about. The
+ * passes themselves say what is right: a build with checks runs them too, and compares.
+ *
+ * Cost: a walk of the index for each step, and a new index after each that changes the words.
+ */
+#include "passes/shortcuts.h"
+
+#include "ir/cfg.h"
+#include "passes/word_edits.h"
+
+/* False only if the pass would leave the module as it is. */
+typedef bool concern(struct arena *scratch, const struct index *ix, const char *value);
+
+#define INDEX_DECLARATIONS(inst, ix) for (uint32_t inst = 1; (inst) < (ix)->first_code; (inst)++)
+#define INDEX_CODE(inst, ix) \
+    for (uint32_t inst = (ix)->first_code; (inst) < (ix)->inst_count; (inst)++)
+
+/* Defines a concern: whether any instruction of that part, `inst` with the opcode `op`, is so. */
+#define ANY(name, EACH_PART, test)                                                     \
+    static bool name(struct arena *scratch, const struct index *ix, const char *value) \
+    {                                                                                  \
+        (void)scratch, (void)value;                                                    \
+        EACH_PART (inst, ix) {                                                         \
+            uint32_t op = ix->insts[inst].opcode;                                      \
+                                                                                       \
+            if (test)                                                                  \
+                return true;                                                           \
+        }                                                                              \
+        return false;                                                                  \
+    }
+
+static bool is_decoration(const struct index *ix, uint32_t inst, uint32_t kind)
+{
+    uint32_t at = index_kinds(ix, inst)[2] == KIND_Decoration ? 2 : 3;
+
+    return index_word(ix, inst, at) == kind;
+}
+
+static bool is_reflection(const struct index *ix, uint32_t inst)
+{
+    return ix->insts[inst].word_count > 3 &&
+           (is_decoration(ix, inst, SpvDecorationUserSemantic) ||
+            is_decoration(ix, inst, SpvDecorationUserTypeGOOGLE) ||
+            is_decoration(ix, inst, SpvDecorationCounterBuffer));
+}
+
+static bool serves_nonsemantics(const char *extension)
+{
+    return strstr(extension, "_GOOGLE_") || strstr(extension, "_non_semantic_") ||
+           strstr(extension, "_relaxed_extended_");
+}
+
+static bool is_image_or_sampler(const struct index *ix, uint32_t type)
+{
+    uint32_t op = ix->insts[index_def(ix, type)].opcode;
+
+    return op == SpvOpTypeImage || op == SpvOpTypeSampler;
+}
+
+static bool is_ray_stage(uint32_t model)
+{
+    return model >= SpvExecutionModelRayGenerationKHR && model <= SpvExecutionModelCallableKHR;
+}
+
+/* clang-format off */
+ANY(has_spec_constants, INDEX_DECLARATIONS, op >= SpvOpSpecConstantTrue && op <= SpvOpSpecConstant)
+ANY(has_spec_expressions, INDEX_DECLARATIONS, op == SpvOpSpecConstantComposite || op == SpvOpSpecConstantOp ||
+    (op > SpvOpSpecConstantOp && grammar_op(op)->traits & OP_SPECIALIZED))
+ANY(has_groups, INDEX_DECLARATIONS, op == SpvOpDecorationGroup)
+ANY(has_private_variables, INDEX_DECLARATIONS,
+    (op == SpvOpVariable || op == SpvOpUntypedVariableKHR) &&
+    index_word(ix, inst, 3) == SpvStorageClassPrivate)
+ANY(has_shader_debug_info, INDEX_DECLARATIONS,
+    op == SpvOpExtInstImport && index_ext_set(ix, ix->insts[inst].id) == SET_SHADER_DEBUG)
+ANY(has_nonsemantics, INDEX_DECLARATIONS,
+    op == SpvOpExtInstImport ? grammar_set_is_nonsemantic(index_ext_set(ix, ix->insts[inst].id))
+    : op == SpvOpExtension   ? serves_nonsemantics(index_string(ix, inst, 1))
+    : grammar_op(op)->op_class == CLASS_Annotation && is_reflection(ix, inst))
+ANY(has_changing_built_ins, INDEX_DECLARATIONS,
+    op == SpvOpEntryPoint ? is_ray_stage(index_word(ix, inst, 1))
+    : (op == SpvOpDecorate || op == SpvOpMemberDecorate) && is_decoration(ix, inst, SpvDecorationBuiltIn) &&
+      index_word(ix, inst, ix->insts[inst].word_count - 1u) == SpvBuiltInHelperInvocation)
+ANY(holds_images_or_samplers, INDEX_DECLARATIONS,
+    op >= SpvOpTypeArray && op <= SpvOpTypePointer &&
+    is_image_or_sampler(ix, index_word(ix, inst, op == SpvOpTypePointer ? 3 : 2)))
+ANY(has_calls, INDEX_CODE, op == SpvOpFunctionCall)
+ANY(has_kills, INDEX_CODE, op == SpvOpKill || op == SpvOpTerminateInvocation)
+ANY(has_dont_inline, INDEX_CODE, op == SpvOpFunction && index_word(ix, inst, 3) & SpvFunctionControlDontInlineMask)
+ANY(has_derivatives_or_barriers, INDEX_CODE, op == SpvOpControlBarrier || grammar_op(op)->traits & OP_DERIVATIVE)
+/* clang-format on */
+
+/* Marks a function by the number of its OpFunction. */
+static void reach(struct arena *scratch, const struct index *ix, uint32_t id, struct map *marks,
+                  u32vec *reached)
+{
+    uint32_t function = index_def(ix, id);
+
+    if (ix->insts[function].opcode == SpvOpFunction && !(*map_put(scratch, marks, function))++)
+        u32vec_push(scratch, reached, function);
+}
+
+static bool has_uncalled_functions(struct arena *scratch, const struct index *ix, const char *value)
+{
+    struct map marks = {0};
+    u32vec reached = {0};
+
+    (void)value;
+    INDEX_DECLARATIONS (inst, ix)
+        if (ix->insts[inst].opcode == SpvOpEntryPoint)
+            reach(scratch, ix, index_word(ix, inst, 2), &marks, &reached);
+    for (uint32_t i = 0; i < reached.count && reached.count < ix->functions.count; i++)
+        for (uint32_t inst = reached.at[i];
+             inst < ix->inst_count && ix->insts[inst].opcode != SpvOpFunctionEnd; inst++)
+            if (ix->insts[inst].opcode == SpvOpFunctionCall)
+                reach(scratch, ix, index_word(ix, inst, 3), &marks, &reached);
+    return reached.count < ix->functions.count;
+}
+
+/* A pass has one or the other, or no shortcut. */
+static const struct shortcut {
+    concern *concerns;
+    word_edit *edit;
+} shortcuts[PASS_COUNT] = {
+    [PASS_DEAD_FUNCTIONS].concerns = has_uncalled_functions,
+    [PASS_FIX_CALL_ARGUMENTS].concerns = has_calls,
+    [PASS_FIX_EXT_INST].concerns = has_shader_debug_info,
+    [PASS_FLATTEN_DECORATIONS].concerns = has_groups,
+    [PASS_FOLD_SPEC_CONSTANTS].concerns = has_spec_expressions,
+    [PASS_FREEZE].concerns = has_spec_constants,
+    [PASS_INVALID_OPCODES].concerns = has_derivatives_or_barriers,
+    [PASS_JOIN_SAMPLERS].concerns = holds_images_or_samplers,
+    [PASS_PRIVATE_TO_LOCAL].concerns = has_private_variables,
+    [PASS_REMOVE_DONT_INLINE].concerns = has_dont_inline,
+    [PASS_SPEC_DEFAULTS].concerns = has_spec_constants,
+    [PASS_SPREAD_VOLATILE].concerns = has_changing_built_ins,
+    [PASS_STRIP_NONSEMANTIC].concerns = has_nonsemantics,
+    [PASS_STRIP_REFLECT].concerns = has_nonsemantics,
+    [PASS_WRAP_KILL].concerns = has_kills,
+
+    [PASS_COMPACT_IDS].edit = edit_compact_ids,
+    [PASS_RECONVERGENCE].edit = edit_add_reconvergence,
+    [PASS_STRIP_DEBUG].edit = edit_strip_debug,
+    [PASS_SWITCH_SET].edit = edit_switch_descriptor_set,
+};
+
+static bool may_take_shortcuts(const struct pipeline_run *run)
+{
+    const struct pipeline_options *options = run->options;
+
+    for (uint32_t i = 0; i < options->steps.count; i++) {
+        enum pass_id pass = options->steps.at[i].pass;
+
+        if ((!shortcuts[pass].concerns && !shortcuts[pass].edit) ||
+            bits_test(options->skipped, pass))
+            return false;
+    }
+    return run->part == PIPELINE_WHOLE && options->steps.count <= options->pass_limit;
+}
+
+#ifndef NDEBUG
+static spvmill_module normal_form(struct ir *ir, spvmill_module module)
+{
+    struct index *ix = ARENA_NEW(ir->arena, struct index, 1);
+
+    index_build(ix, ir->arena, module.words, module.word_count);
+    ir_load(ir, ir->arena, ir->scratch, ix);
+    IR_EACH_FUNCTION (ir, function)
+        cfg_build(ir, function);
+    ir->renumber = true;
+    return ir_emit(ir, UINT32_MAX);
+}
+
+static void compare_with_passes(const struct pipeline_run *shortened, const struct index *source,
+                                spvmill_module result)
+{
+    struct ir *ir = shortened->ir;
+    struct ledger ledger;
+    struct pipeline_run run = {.ir = ir, .options = shortened->options, .ledger = &ledger};
+
+    ledger_open(&ledger);
+    ledger.rows = ARENA_NEW(ir->arena, spvmill_pass_statistics, STAGE_COUNT);
+    ir_load(ir, ir->arena, ir->scratch, source);
+    pipeline_run(&run);
+
+    spvmill_module theirs = normal_form(ir, ir_emit(ir, UINT32_MAX));
+    spvmill_module ours = normal_form(ir, normal_form(ir, result));
+    if (ours.word_count != theirs.word_count ||
+        memcmp(ours.words, theirs.words, ours.word_count * sizeof *ours.words) != 0)
+        ir_give_up(ir, "the shortcut disagrees with the passes");
+}
+#endif
+
+/* What the module is before each step and after the last; or NULL if a step needs the IR. */
+static spvmill_module *try_steps(const struct pipeline_options *options, struct ir *ir,
+                                 const struct index *ix)
+{
+    spvmill_module *modules = ARENA_NEW(ir->arena, spvmill_module, options->steps.count + 1);
+    struct index fresh;
+
+    modules[0] = (spvmill_module){ix->words, ix->word_count};
+    for (uint32_t i = 0; i < options->steps.count; i++) {
+        const struct pipeline_step *step = &options->steps.at[i];
+        const struct shortcut *shortcut = &shortcuts[step->pass];
+
+        if (modules[i].words != ix->words) {
+            index_build(&fresh, ir->arena, modules[i].words, modules[i].word_count);
+            ix = &fresh;
+        }
+        if (shortcut->concerns && shortcut->concerns(ir->scratch, ix, step->value))
+            return NULL;
+        modules[i + 1] = shortcut->edit ? shortcut->edit(ir->arena, ix, step->value) : modules[i];
+        if (!modules[i + 1].words)
+            return NULL;
+    }
+    return modules;
+}
+
+bool shortcuts_take(struct pipeline_run *run, struct arena *arena, struct arena *scratch,
+                    const struct index *source, spvmill_module *current)
+{
+    struct ledger *ledger = run->ledger;
+
+    if (!may_take_shortcuts(run))
+        return false;
+    run->ir->arena = arena;
+    run->ir->scratch = scratch;
+    const spvmill_module *modules = try_steps(run->options, run->ir, source);
+    if (!modules)
+        return false;
+
+    /* The time so far counts as loading. */
+    *current = modules[0];
+    for (uint32_t i = 0; i < run->options->steps.count; i++) {
+        enum pass_id pass = run->options->steps.at[i].pass;
+        bool changed = modules[i + 1].words != modules[i].words;
+
+        if (run->watch)
+            run->watch(run, pass_name(pass));
+        ledger_switch(ledger, pass, ledger->instructions);
+        ledger_switch(ledger, STAGE_EMIT, ledger->instructions)->changed |= changed;
+        run->last_pass = pass_name(pass);
+        run->passes_run += pass_flag(pass)->kind == SPVMILL_FLAG_OPTIMIZING;
+        run->changed |= changed;
+        *current = modules[i + 1];
+    }
+    if (run->watch)
+        run->watch(run, NULL);
+#ifndef NDEBUG
+    compare_with_passes(run, source, *current);
+#endif
+    run->ir->code_size = ledger->instructions;
+    return true;
+}

@@ -3,6 +3,7 @@
  * Cost: one walk of the declarations or of the code.
  */
 #include "base/number.h"
+#include "ir/cfg.h"
 #include "ir/debug.h"
 #include "passes/passes.h"
 #include "passes/transform/module.h"
@@ -71,6 +72,21 @@ const char *check_reconvergence(struct arena *arena, const char *value)
                                                                      : "it takes add or remove";
 }
 
+/* The mode forbids a branch whose two labels are the same. */
+static void fold_pointless_branches(struct ir *ir)
+{
+    module_order_blocks(ir);
+    IR_EACH_FUNCTION (ir, function) {
+        IR_EACH_BLOCK (label, function) {
+            uint32_t branch = ir_terminator(ir, label);
+
+            if (ir_op(ir, branch) == SpvOpBranchConditional &&
+                ir_arg(ir, branch, 1) == ir_arg(ir, branch, 2))
+                cfg_fold_branch(ir, function, label, ir_arg(ir, branch, 1));
+        }
+    }
+}
+
 bool pass_modify_reconvergence(struct ir *ir, const struct pass_call *call)
 {
     static const char extension[] = "SPV_KHR_maximal_reconvergence";
@@ -102,6 +118,7 @@ bool pass_modify_reconvergence(struct ir *ir, const struct pass_call *call)
     }
     if (!changed)
         return false;
+    fold_pointless_branches(ir);
     module_add_extension(ir, extension);
     /* The mode is for shaders. A kernel can be one too only if it keeps their rules. */
     module_add_capability(ir, SpvCapabilityShader);

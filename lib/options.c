@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/spelling.h"
 #include "context.h"
+#include "passes/loops/family.h"
 #include "passes/transform/packing.h"
 
 enum setter {
@@ -47,7 +48,7 @@ static const struct setting {
     OPTIMIZER("--loop-peeling-threshold", "N", PEELING_THRESHOLD, 0,
               "The most instructions in the rounds that are peeled from one loop; by default 1000"),
     OPTIMIZER("--explain-loops", NULL, SWITCH, SWITCH_EXPLAIN_LOOPS,
-              "Have each --loop-* pass say what it did to each loop, or why nothing"),
+              "Have each loop pass say what it did to each loop, or why nothing"),
     OPTIMIZER("--inst-descriptor-set", "N", INSTRUMENT_SET, 0,
               "The descriptor set of the buffers that the --inst-* passes add; by default 7"),
     OPTIMIZER("--inst-shader-id", "N", SHADER_ID, 0,
@@ -542,12 +543,10 @@ spvmill_status spvmill_options_add_loop_fission(spvmill_context *ctx, spvmill_op
 
 bool options_explain_loops(const spvmill_options *options)
 {
-    bool has_loop_pass = false;
-
-    for (enum pass_id pass = PASS_LOOP_FISSION; pass <= PASS_LOOP_UNSWITCH; pass++)
-        has_loop_pass |=
-            options->switches & SWITCH_EXPLAIN_LOOPS && options_have_pass(options, pass);
-    return has_loop_pass;
+    for (uint32_t i = 0; i < options->pipeline.steps.count; i++)
+        if (is_loop_pass(options->pipeline.steps.at[i].pass))
+            return options->switches & SWITCH_EXPLAIN_LOOPS;
+    return false;
 }
 
 bool spvmill_options_have_passes(const spvmill_options *options)

@@ -10,7 +10,7 @@
 #ifndef SPVMILL_ANALYSIS_ALIAS_H
 #define SPVMILL_ANALYSIS_ALIAS_H
 
-#include "ir/ir.h"
+#include "ir/decor.h"
 
 enum { REGION_COUNT = 64, REGION_FAMILY_COUNT = 5 };
 typedef uint64_t region_set;
@@ -32,6 +32,14 @@ region_set alias_regions(struct alias *alias, uint32_t pointer);
 
 /* An access that is not plain both reads and writes, and conflicts with every other such. */
 struct footprint alias_footprint(struct alias *alias, uint32_t inst);
+
+/* A quick test, which fails only if the instruction's footprint has no writes. */
+static inline bool may_count_as_write(const struct ir *ir, uint32_t inst)
+{
+    if (ir_op(ir, inst) == SpvOpLoad)
+        return ir_count(ir, inst) > 1 || ir->decor_seen & (DECOR_VOLATILE | DECOR_COHERENT);
+    return ir_traits(ir, inst) & (OP_READS | OP_WRITES);
+}
 
 /* Stands for which invocations are active. Demotion writes it, as does any unknown effect. */
 region_set alias_activity(void);

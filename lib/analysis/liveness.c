@@ -5,7 +5,7 @@
 
 enum { NO_REGISTER = SPVMILL_REGISTER_CLASS_COUNT };
 
-static uint32_t class_of(const struct ir *ir, uint32_t value)
+static uint8_t class_of(const struct ir *ir, uint32_t value)
 {
     if (!ir_type(ir, value) || ir_is_variable(ir, value))
         return NO_REGISTER;
@@ -29,9 +29,15 @@ static uint32_t class_of(const struct ir *ir, uint32_t value)
     }
 }
 
-static bool holds_register(const struct ir *ir, uint32_t operand)
+static inline bool holds_register(const struct liveness *liveness, uint32_t operand)
 {
-    return ir_is_local(ir, operand) && class_of(ir, operand) != NO_REGISTER;
+    return ir_is_local(liveness->ir, operand) && liveness->classes[operand] != NO_REGISTER;
+}
+
+static inline void define(struct liveness *liveness, uint32_t value, struct live_range range)
+{
+    liveness->ranges[value] = range;
+    liveness->classes[value] = class_of(liveness->ir, value);
 }
 
 /* A label's range is its block: it ends just after the terminator. */
@@ -41,15 +47,15 @@ static uint32_t number_positions(struct liveness *liveness, const struct ir_func
     uint32_t position = 0;
 
     VEC_EACH (param, &function->params)
-        liveness->ranges[param] = (struct live_range){0, 0};
+        define(liveness, param, (struct live_range){0, 0});
     IR_EACH_BLOCK (label, function) {
         uint32_t start = ++position;
 
         IR_EACH_INST (ir, inst, label) {
             position += ir_op(ir, inst) != SpvOpPhi;
-            liveness->ranges[inst] = (struct live_range){position, position};
+            define(liveness, inst, (struct live_range){position, position});
         }
-        liveness->ranges[label] = (struct live_range){start, position + 1};
+        define(liveness, label, (struct live_range){start, position + 1});
     }
     return position + 2;
 }
@@ -57,12 +63,14 @@ static uint32_t number_positions(struct liveness *liveness, const struct ir_func
 /* The cycles around the block that is being visited, the outermost first. */
 typedef VEC(struct live_range) cycle_stack;
 
-static void extend(struct liveness *liveness, const cycle_stack *cycles, uint32_t value,
-                   uint32_t position)
+static inline void extend(struct liveness *liveness, const cycle_stack *cycles, uint32_t value,
+                          uint32_t position)
 {
     struct live_range *range = &liveness->ranges[value];
     uint32_t low = 0, high = cycles->count;
 
+    if (!high || VEC_LAST(cycles).start <= range->start)
+        low = high;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
 
@@ -113,27 +121,35 @@ static void find_ends(struct liveness *liveness, const struct ir_function *funct
         if (last && ir_block(ir, last)->order >= block->order)
             VEC_PUSH(ir->scratch, &cycles,
                      (struct live_range){ranges[label].start, ranges[last].end});
-        IR_EACH_INST (ir, inst, label)
-            for (uint32_t i = 0; ir_op(ir, inst) != SpvOpPhi && i < ir_count(ir, inst); i++)
-                if (holds_register(ir, ir_arg(ir, inst, i)))
-                    extend(liveness, &cycles, ir_arg(ir, inst, i), ranges[inst].start);
+        for (uint32_t inst = ir_first_code(ir, label); inst != label; inst = ir_next(ir, inst)) {
+            const uint32_t *args = ir_args(ir, inst);
+
+            for (uint32_t i = 0, count = ir_count(ir, inst); i < count; i++)
+                if (holds_register(liveness, args[i]))
+                    extend(liveness, &cycles, args[i], ranges[inst].start);
+        }
     }
 }
 
 static void count_range(struct liveness *liveness, uint32_t value)
 {
-    uint32_t kind = class_of(liveness->ir, value);
+    uint32_t kind = liveness->classes[value];
 
     if (kind != NO_REGISTER) {
-        liveness->pressure[liveness->ranges[value].start].by_class[kind]++;
-        liveness->pressure[liveness->ranges[value].end].by_class[kind]--;
+        spvmill_registers *start = &liveness->pressure[liveness->ranges[value].start];
+        spvmill_registers *end = &liveness->pressure[liveness->ranges[value].end];
+
+        start->total++;
+        start->by_class[kind]++;
+        end->total--;
+        end->by_class[kind]--;
     }
 }
 
 struct liveness liveness_build(struct ir *ir, const struct ir_function *function)
 {
     struct liveness liveness = {ir, ARENA_NEW(ir->scratch, struct live_range, ir->value_count),
-                                NULL};
+                                ARENA_NEW(ir->scratch, uint8_t, ir->value_count), NULL};
     uint32_t position_count = number_positions(&liveness, function);
 
     find_ends(&liveness, function);
@@ -143,13 +159,13 @@ struct liveness liveness_build(struct ir *ir, const struct ir_function *function
     IR_EACH_BLOCK (label, function)
         IR_EACH_INST (ir, inst, label)
             count_range(&liveness, inst);
-    for (uint32_t position = 0; position < position_count; position++) {
-        spvmill_registers *here = &liveness.pressure[position];
 
-        for (uint32_t kind = 0; kind < SPVMILL_REGISTER_CLASS_COUNT; kind++) {
-            here->by_class[kind] += position ? here[-1].by_class[kind] : 0;
-            here->total += here->by_class[kind];
-        }
+    spvmill_registers live = {0};
+    for (uint32_t position = 0; position < position_count; position++) {
+        live.total += liveness.pressure[position].total;
+        for (uint32_t kind = 0; kind < SPVMILL_REGISTER_CLASS_COUNT; kind++)
+            live.by_class[kind] += liveness.pressure[position].by_class[kind];
+        liveness.pressure[position] = live;
     }
     return liveness;
 }
@@ -191,7 +207,7 @@ uint32_t liveness_peak(struct ir *ir, struct ir_function *function)
 
 static bool is_live_after(const struct liveness *liveness, uint32_t value, uint32_t position)
 {
-    return holds_register(liveness->ir, value) && liveness->ranges[value].start <= position &&
+    return holds_register(liveness, value) && liveness->ranges[value].start <= position &&
            position < liveness->ranges[value].end;
 }
 
@@ -224,11 +240,6 @@ spvmill_liveness liveness_of_loop(const struct liveness *liveness, const struct 
     return result;
 }
 
-bool outlives_loop(const struct liveness *liveness, uint32_t value, const struct loop *loop)
-{
-    return liveness->ranges[value].end > span_of(liveness, loop).end;
-}
-
 /* Predictions */
 
 /* While one half is being predicted, a value of the loop is tagged with the end of its range, and
@@ -244,7 +255,7 @@ static void predict_use(struct prediction *p, uint32_t value, uint32_t halves, u
 {
     struct ir *ir = p->liveness->ir;
 
-    if (!holds_register(ir, value))
+    if (!holds_register(p->liveness, value))
         return;
     if (loop_defines(ir, p->loop, value)) {
         if (halves & p->half)

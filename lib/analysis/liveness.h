@@ -19,6 +19,7 @@ struct live_range {
 struct liveness {
     struct ir *ir;
     struct live_range *ranges;   /* by value, for the function's own */
+    uint8_t *classes;            /* the same: its enum spvmill_register_class, or their count */
     spvmill_registers *pressure; /* by position: what is live after it */
 };
 
@@ -38,7 +39,12 @@ spvmill_liveness liveness_of_block(const struct liveness *liveness, uint32_t lab
 spvmill_liveness liveness_of_loop(const struct liveness *liveness, const struct loop *loop);
 
 /* Whether a value that a loop computes is used after it, other than by a phi of its merge block. */
-bool outlives_loop(const struct liveness *liveness, uint32_t value, const struct loop *loop);
+static inline bool outlives_loop(const struct liveness *liveness, uint32_t value,
+                                 const struct loop *loop)
+{
+    return liveness->ranges[value].end >
+           liveness->ranges[loop->function->blocks.at[loop->end - 1]].end;
+}
 
 enum loop_half { FIRST_HALF = 1 << 0, SECOND_HALF = 1 << 1, BOTH_HALVES = (1 << 2) - 1 };
 

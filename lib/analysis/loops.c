@@ -90,6 +90,15 @@ enum continuation loop_continuation(const struct ir *ir, const struct loop *loop
                                                                   : CONTINUES_BY_JUMPS;
 }
 
+uint32_t loop_size(const struct ir *ir, const struct loop *loop)
+{
+    uint32_t size = 0;
+
+    LOOP_EACH_BLOCK(label, loop)
+    size += cfg_block_size(ir, label);
+    return size;
+}
+
 static bool may_be_barrier(uint32_t op)
 {
     return ir_grammar(op)->op_class == CLASS_Barrier || op == SpvOpFunctionCall ||
@@ -102,9 +111,7 @@ struct loop_contents loop_contents(struct ir *ir, const struct loop *loop)
 
     LOOP_EACH_BLOCK(label, loop)
     {
-        contents.size += ir_block(ir, label)->construct ? 2 : 1;
         IR_EACH_INST (ir, inst, label) {
-            contents.size++;
             contents.convergent |= is_convergent(ir, inst);
             if (ir_traits(ir, inst) & OP_WRITES) {
                 contents.has_barrier |= may_be_barrier(ir_op(ir, inst));

@@ -70,8 +70,10 @@ enum continuation {
 
 enum continuation loop_continuation(const struct ir *ir, const struct loop *loop);
 
+/* Its instructions. Costs a walk of the loop. */
+uint32_t loop_size(const struct ir *ir, const struct loop *loop);
+
 struct loop_contents {
-    uint32_t size;    /* instructions */
     bool leaves;      /* the function, by a return or an abort; or may, in a call */
     bool convergent;  /* something in it depends on which invocations are active */
     bool has_barrier; /* or may have, in a call */

@@ -21,6 +21,7 @@ libspvmill_a_SOURCES += \
 	%D%/interpolate.c \
 	%D%/known.c %D%/known.h \
 	%D%/legalize.c %D%/legalize.h \
+	%D%/loops/family.h \
 	%D%/loops/form.c \
 	%D%/loops/frame.c %D%/loops/frame.h \
 	%D%/loops/fuse.c \

@@ -3,6 +3,7 @@
 
 #include "ir/cfg.h"
 #include "passes/instrument/instrument.h"
+#include "passes/loops/family.h"
 #include "passes/passes.h"
 #include "passes/variants.h"
 
@@ -149,8 +150,6 @@ static void forget_traits(struct ir *ir)
 static bool run_step(struct pipeline_run *run, struct pipeline_step step,
                      struct ir_function *function)
 {
-    if (is_left_out(run, step.pass))
-        return false;
     struct ir *ir = run->ir;
     const struct pass *pass = &passes[step.pass];
     struct pass_call call = {run, pass->variant, step.value, step.criterion};
@@ -171,7 +170,8 @@ static bool run_step(struct pipeline_run *run, struct pipeline_step step,
     bool changed =
         function ? apply_to_function(ir, pass, &call, function) : apply_to_module(ir, pass, &call);
 
-    changed |= ir->code_size != size;
+    run->changed |= ir->code_size != size;
+    changed |= ir->code_size != size && !is_loop_pass(step.pass);
     if (changed && !function && pass->flag.kind == SPVMILL_FLAG_TRANSFORMING)
         forget_traits(ir);
     ledger_switch(run->ledger, caller, ir->code_size)->changed |= changed;
@@ -182,21 +182,29 @@ static bool run_step(struct pipeline_run *run, struct pipeline_step step,
 
 bool run_pass(struct pipeline_run *run, enum pass_id pass)
 {
-    return run_step(run, (struct pipeline_step){.pass = pass}, NULL);
+    return !is_left_out(run, pass) && run_step(run, (struct pipeline_step){.pass = pass}, NULL);
 }
 
 bool run_pass_on(struct pipeline_run *run, enum pass_id pass, struct ir_function *function)
 {
     assert(passes[pass].on_function);
-    return run_step(run, (struct pipeline_step){.pass = pass}, function);
+    return !is_left_out(run, pass) && run_step(run, (struct pipeline_step){.pass = pass}, function);
 }
 
 void pipeline_run(struct pipeline_run *run)
 {
+    bool only_prepared = true;
+
     run->ir->settings = run->options->settings;
     instrument_note_origins(run);
-    for (uint32_t i = 0; i < run->options->steps.count; i++)
-        run_step(run, run->options->steps.at[i], NULL);
+    for (uint32_t i = 0; i < run->options->steps.count; i++) {
+        struct pipeline_step step = run->options->steps.at[i];
+
+        if (!is_left_out(run, step.pass))
+            only_prepared &= !run_step(run, step, NULL) && is_loop_pass(step.pass);
+    }
+    /* Loop passes that found nothing to do give back the input. */
+    run->changed &= !only_prepared;
     if (run->watch)
         run->watch(run, NULL);
 }

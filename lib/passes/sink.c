@@ -41,7 +41,7 @@ static void survey(struct sinker *s)
         depth[place] = depth[up] + (place > 0);
         s->code[place] = ir_first_code(ir, label);
         IR_EACH_INST (ir, inst, label)
-            if (ir_traits(ir, inst) & (OP_READS | OP_WRITES))
+            if (may_count_as_write(ir, inst))
                 s->writes |= alias_footprint(&s->alias, inst).writes;
     }
 }
@@ -56,13 +56,15 @@ static uint32_t common_dominator(const struct sinker *s, uint32_t a, uint32_t b)
     return a;
 }
 
-static void note_use(struct sinker *s, uint32_t value, uint32_t label)
+/* Constants and labels get tags too, which are never read. */
+static inline void note_use(struct sinker *s, uint32_t operand, uint32_t label)
 {
     struct ir *ir = s->ir;
+    uint32_t value = ir_value_or_none(operand), before = ir_tag(ir, value);
 
-    if (ir_is_local(ir, value) && ir_op(ir, value) != SpvOpLabel)
-        ir_set_tag(ir, value,
-                   ir_tag(ir, value) ? common_dominator(s, ir_tag(ir, value), label) : label);
+    if (before && before != label && ir_is_local(ir, value) && ir_op(ir, value) != SpvOpLabel)
+        label = common_dominator(s, before, label);
+    ir_set_tag(ir, value, label);
 }
 
 /* Where an instruction is best placed, which may be where it is. */
@@ -111,12 +113,10 @@ static bool sink_block(struct sinker *s, uint32_t home)
             *code = inst;
             changed = true;
         }
-        for (uint32_t i = 0; i < ir_count(ir, inst); i++) {
-            uint32_t operand = ir_arg(ir, inst, i);
-
-            note_use(s, operand,
-                     pins && ir_is_local(ir, operand) ? ir_block_of(ir, operand) : label);
-        }
+        const uint32_t *args = ir_args(ir, inst);
+        for (uint32_t i = 0, count = ir_count(ir, inst); i < count; i++)
+            note_use(s, args[i],
+                     pins && ir_is_local(ir, args[i]) ? ir_block_of(ir, args[i]) : label);
     }
     s->code[ir_block(ir, home)->order] = ir_next(ir, end);
     return changed;
@@ -128,7 +128,7 @@ bool pass_sink(struct ir *ir, struct ir_function *function, const struct pass_ca
 
     if (count == 1 || (function->has_cycles && !ir->structured))
         return false;
-    bool changed = promote_first(call, function);
+    promote_first(call, function);
     struct sinker s = {.ir = ir,
                        .function = function,
                        .tree = loop_tree_build(ir, function),
@@ -142,7 +142,19 @@ bool pass_sink(struct ir *ir, struct ir_function *function, const struct pass_ca
         IR_EACH_PHI (ir, phi, label)
             for (uint32_t i = 0; i < ir_count(ir, phi); i += 2)
                 note_use(&s, ir_arg(ir, phi, i), ir_arg(ir, phi, i + 1));
-    for (uint32_t place = count; place-- > 0;)
-        changed |= sink_block(&s, function->blocks.at[place]);
+
+    bool changed = false, *has_sunk = ARENA_ZERO(ir->scratch, bool, s.tree.count);
+    for (uint32_t place = count; place-- > 0;) {
+        if (!sink_block(&s, function->blocks.at[place]))
+            continue;
+        changed = true;
+        if (s.tree.count && s.tree.innermost[place])
+            has_sunk[s.tree.innermost[place] - s.tree.loops] = true;
+    }
+    for (uint32_t n = 0; n < s.tree.count; n++)
+        loop_explain(call, PASS_SINK, s.tree.loops[n].header, "has code sunk",
+                     has_sunk[n] ? NULL
+                                 : "its code is needed where it is, is convergent, or reads memory "
+                                   "that may change");
     return changed;
 }

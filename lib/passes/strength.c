@@ -86,23 +86,71 @@ static bool use_counter(struct ir *ir, const struct loop *loop, uint32_t inst, u
     return true;
 }
 
-bool pass_reduce_strength(struct ir *ir, struct ir_function *function, const struct pass_call *call)
+static bool is_product(const struct ir *ir, uint32_t inst)
 {
-    bool changed = function->has_cycles && promote_first(call, function);
-    struct loop_tree tree = loop_tree_build(ir, function);
+    uint32_t op = ir_op(ir, inst);
+
+    return op == SpvOpIMul || op == SpvOpUDiv || op == SpvOpUMod;
+}
+
+/* In order. Sets `uses_variables` if one of them reads a variable that promotion could remove. */
+static u32vec find_products(struct ir *ir, const struct ir_function *function, bool *uses_variables)
+{
+    u32vec products = {0};
 
     IR_EACH_BLOCK (label, function) {
-        const struct loop *loop = tree.count ? tree.innermost[ir_block(ir, label)->order] : NULL;
-        bool counts = loop && loop->entry && loop->latch && loop_always_runs(ir, loop, label);
-
         IR_EACH_INST (ir, inst, label) {
-            uint32_t op = ir_op(ir, inst);
-
-            if (op == SpvOpIMul || op == SpvOpUDiv || op == SpvOpUMod)
-                changed |= use_bits(ir, inst) ||
-                           (op == SpvOpIMul && counts &&
-                            (use_counter(ir, loop, inst, 0) || use_counter(ir, loop, inst, 1)));
+            if (!is_product(ir, inst))
+                continue;
+            u32vec_push(ir->scratch, &products, inst);
+            *uses_variables |= is_promotable_access(ir, ir_arg(ir, inst, 0)) ||
+                               is_promotable_access(ir, ir_arg(ir, inst, 1));
         }
     }
+    return products;
+}
+
+static const char *counting_obstacle(const struct ir *ir, const struct loop *loop)
+{
+    return loop->entry ? loop_obstacle(ir, loop) : "it has several entries";
+}
+
+static void explain(const struct ir *ir, const struct pass_call *call, const struct loop_tree *tree,
+                    const bool *is_reduced)
+{
+    for (uint32_t n = 0; n < tree->count; n++) {
+        const char *why = counting_obstacle(ir, &tree->loops[n]);
+
+        if (!why && !is_reduced[n])
+            why = "it has no factor or divisor that is a power of two, and does not multiply its "
+                  "counter by an invariant in every round";
+        loop_explain(call, PASS_STRENGTH, tree->loops[n].header,
+                     "has a product or a quotient reduced", why);
+    }
+}
+
+bool pass_reduce_strength(struct ir *ir, struct ir_function *function, const struct pass_call *call)
+{
+    bool changed = false, uses_variables = false;
+    u32vec products = find_products(ir, function, &uses_variables);
+
+    if (function->has_cycles && uses_variables)
+        promote_first(call, function);
+    struct loop_tree tree = loop_tree_build(ir, function);
+    bool *is_reduced = ARENA_ZERO(ir->scratch, bool, tree.count);
+
+    VEC_EACH (inst, &products) {
+        uint32_t label = ir_block_of(ir, inst);
+        const struct loop *loop = tree.count ? tree.innermost[ir_block(ir, label)->order] : NULL;
+        bool reduced = use_bits(ir, inst) ||
+                       (ir_op(ir, inst) == SpvOpIMul && loop && !counting_obstacle(ir, loop) &&
+                        loop_always_runs(ir, loop, label) &&
+                        (use_counter(ir, loop, inst, 0) || use_counter(ir, loop, inst, 1)));
+
+        if (loop)
+            is_reduced[loop - tree.loops] |= reduced;
+        changed |= reduced;
+    }
+    explain(ir, call, &tree, is_reduced);
     return changed;
 }

@@ -33,7 +33,7 @@ static void test_tree(void **state)
     assert_true(loop_defines(s->ir, &loops[0], V(k)) && !loop_defines(s->ir, &loops[1], V(k)));
     assert_ptr_equal(s->tree.innermost[ir_block(s->ir, V(k_end))->order], &loops[0]);
     assert_null(s->tree.innermost[ir_block(s->ir, V(i_end))->order]);
-    assert_int_equal(loop_contents(s->ir, &loops[1]).size, 10);
+    assert_int_equal(loop_size(s->ir, &loops[1]), 10);
 }
 
 static void test_canonical_form(void **state)

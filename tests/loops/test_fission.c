@@ -1,4 +1,4 @@
-/* test_fission.c: fission and fusion by register pressure, their refusals, and the caller's say. */
+/* test_fission.c: fission and fusion by register pressure, the caller's say, and refusals. */
 #include "analysis/liveness.h"
 #include "loops/sample.h"
 #include "support/modules.h"
@@ -133,7 +133,7 @@ static void test_dependences_decide(void **state)
         {"an atomic", "%q = OpAccessChain %p %b %0 %i %0 %y = OpAtomicIAdd %int %q %1 %0 %1",
          both_ways},
         {"a barrier", "OpControlBarrier %2 %2 %semantics", both_ways},
-        {"a call", "%y = OpFunctionCall %void %opaque", "if only in a call"},
+        {"a call", "%y = OpFunctionCall %void %opaque", both_ways},
         {"a value", "%q = OpAccessChain %p %c %0 %i %0 OpStore %q %x", "one chain of values"},
         {"an exit",
          "%q = OpAccessChain %p %b %0 %up %0 OpStore %q %n %r = OpAccessChain %p %b %0 %i %0\n"
@@ -199,6 +199,30 @@ static void test_callers_criterion(void **state)
     }
 }
 
+static void test_each_pass_explains_itself(void **state)
+{
+    static const char *const flags[] = {
+        "--code-sink",     "--strength-reduction", "--loop-fission",
+        "--loop-fusion=9", "--loop-unswitch",      "--loop-invariant-code-motion",
+        "--loop-peeling",  "--loop-unroll",        "--loop-unroll-partial=2"};
+    struct sample *s = *state;
+
+    for (uint32_t i = 0; i < COUNT_OF(flags); i++) {
+        const char *body = "%x = OpLoad %int %sum %y = OpIMul %int %x %i OpStore %sum %y";
+
+        sample_load(s, "%pf = OpTypePointer Function %int",
+                    arena_printf(&s->arena, "%%sum = OpVariable %%pf Function %%1 %s %s",
+                                 sample_loop(s, "i", "entry", "%n", "", body),
+                                 "%z = OpLoad %int %sum OpStore %address %z Aligned 4"));
+        spvmill_module input = s->module;
+        if (!strstr(optimize(s, flags[i]), "the loop is left alone: "))
+            fail_msg("%s gives no reason", flags[i]);
+        /* Not even its variable has been promoted. */
+        assert_int_equal(s->module.word_count, input.word_count);
+        assert_memory_equal(s->module.words, input.words, input.word_count * sizeof *input.words);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -207,6 +231,7 @@ int main(void)
         SAMPLE_TEST(test_predictions_come_true),
         SAMPLE_TEST(test_dependences_decide),
         SAMPLE_TEST(test_callers_criterion),
+        SAMPLE_TEST(test_each_pass_explains_itself),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -89,7 +89,12 @@ static use_list find_outside_uses(struct ir *ir, struct loop **loops, uint32_t c
         for (uint32_t place = loops[i]->first; place < loops[i]->end; place++)
             around[place] = loops[i];
     IR_EACH_BLOCK (label, function) {
+        /* Until the first loop ends, only a phi can use what they compute. */
+        bool is_early = ir_block(ir, label)->order < loops[count - 1]->end;
+
         IR_EACH_INST (ir, inst, label) {
+            if (is_early && ir_op(ir, inst) != SpvOpPhi)
+                break;
             for (uint32_t n = 0; n < ir_count(ir, inst); n++) {
                 uint32_t value = ir_arg(ir, inst, n);
 

@@ -1,6 +1,7 @@
 /* frame.c: runs the rounds of a loop pass, keeps its budget, and explains what it did. */
 #include "passes/loops/frame.h"
 
+#include "analysis/effects.h"
 #include "base/number.h"
 
 enum {
@@ -19,7 +20,7 @@ struct driver {
     struct ir_function *function;
     const struct pass_call *call;
     const struct loop_pass *pass;
-    struct diagnostics *notes;
+    bool explains;
     uint32_t first_new_value;
     struct map settled; /* by header: it is not to be looked at again */
     uint32_t clean_up;  /* after the last round */
@@ -76,15 +77,17 @@ const struct liveness *loop_liveness(struct loop_job *job)
 
 /* Notes */
 
-static void explain(const struct driver *d, uint32_t header, const char *what, const char *why)
+void loop_explain(const struct pass_call *call, enum pass_id pass, uint32_t header,
+                  const char *done, const char *why)
 {
-    struct ir *ir = d->ir;
+    struct ir *ir = call->run->ir;
 
-    if (!d->notes || (why && !*why))
+    if (!call->run->notes)
         return;
-    spvmill_diagnostic *note = diagnose(
-        d->notes, SPVMILL_NOTE, pass_name(d->pass->id), "%s %s%s",
-        header < ir->source->inst_count ? "the loop" : "a copy of a loop", what, why ? why : "");
+    spvmill_diagnostic *note =
+        diagnose(call->run->notes, SPVMILL_NOTE, pass_name(pass), "%s %s%s",
+                 header < ir->source->inst_count ? "the loop" : "a copy of a loop",
+                 why ? "is left alone: " : done, why ? why : "");
     uint32_t line = ir->locations.at[ir_at(ir, ir_terminator(ir, header))->location].line;
     if (header < ir->source->inst_count)
         note->word = ir->source->insts[header].offset;
@@ -95,28 +98,39 @@ static void explain(const struct driver *d, uint32_t header, const char *what, c
     }
 }
 
+static void explain(const struct driver *d, uint32_t header, const char *done, const char *why)
+{
+    if (d->explains && (!why || *why))
+        loop_explain(d->call, d->pass->id, header, done, why);
+}
+
 /* Rounds */
+
+const char *loop_obstacle(const struct ir *ir, const struct loop *loop)
+{
+    if (!loop->latch)
+        return "it never repeats";
+    return cfg_control(ir, loop->header) & ~(uint32_t)KNOWN_CONTROLS
+               ? "it has a vendor's loop control"
+               : NULL;
+}
 
 static const char *make_plan(const struct driver *d, struct loop_job *job, struct loop_plan *plan)
 {
     struct ir *ir = d->ir;
     const struct loop *loop = plan->loop;
     uint64_t *grown = &d->call->run->grown[d->pass->id];
+    const char *why = loop_obstacle(ir, loop);
 
-    if (!loop->latch)
-        return "it never repeats";
-    if (loop->height > MOST_HEIGHT || d->function->max_depth + ADDED_DEPTH > SPIRV_MAX_NESTING)
-        return "its nesting is too deep";
-    if (cfg_control(ir, loop->header) & ~(uint32_t)KNOWN_CONTROLS)
-        return "it has a vendor's loop control";
-    if (d->pass->wanted_controls && !(cfg_control(ir, loop->header) & d->pass->wanted_controls))
-        return "it is not marked Unroll";
-    plan->contents = loop_contents(ir, loop);
-
-    const char *why = d->pass->plan(job, plan);
-    uint64_t size = (uint64_t)ir->code_size > *grown ? (uint64_t)ir->code_size - *grown : 0;
     if (why)
         return why;
+    if (loop->height > MOST_HEIGHT || d->function->max_depth + ADDED_DEPTH > SPIRV_MAX_NESTING)
+        return "its nesting is too deep";
+    if (d->pass->wanted_controls && !(cfg_control(ir, loop->header) & d->pass->wanted_controls))
+        return "it is not marked Unroll";
+    if ((why = d->pass->plan(job, plan)))
+        return why;
+    uint64_t size = (uint64_t)ir->code_size > *grown ? (uint64_t)ir->code_size - *grown : 0;
     if (plan->growth && *grown + plan->growth > d->pass->allowance + GROWTH_FACTOR * size)
         return "the module would outgrow its budget";
     *grown += plan->growth;
@@ -154,7 +168,7 @@ static plan_list make_plans(struct driver *d, struct loop_job *job)
     }
     for (uint32_t n = 0; n < job->tree.count; n++)
         if (reasons[n] && !(d->pass->reconsiders && plans.count))
-            explain(d, job->tree.loops[n].header, "is left alone: ", reasons[n]);
+            explain(d, job->tree.loops[n].header, NULL, reasons[n]);
     return plans;
 }
 
@@ -179,7 +193,7 @@ static void close_loops(struct driver *d, plan_list *plans)
             continue;
         }
         *map_put(ir->arena, &d->settled, header) = true;
-        explain(d, header, "is left alone: ", "a value that cannot be a phi is used after it");
+        explain(d, header, NULL, "a value that cannot be a phi is used after it");
     }
     plans->count = kept;
 }
@@ -217,27 +231,49 @@ static void clean_up(const struct driver *d)
             run_pass_on(d->call->run, engines[i], d->function);
 }
 
-static bool has_wanted_loop(const struct driver *d)
+bool is_promotable_access(const struct ir *ir, uint32_t inst)
 {
-    IR_EACH_BLOCK (label, d->function)
-        if (ir_block(d->ir, label)->construct == CONSTRUCT_LOOP &&
-            (!d->pass->wanted_controls || cfg_control(d->ir, label) & d->pass->wanted_controls))
-            return true;
+    if (ir_op(ir, inst) != SpvOpLoad && ir_op(ir, inst) != SpvOpStore)
+        return false;
+    uint32_t pointer = ir_arg(ir, inst, 0), root = pointer_root(ir, pointer);
+
+    return ir_is_local(ir, root) && ir_is_variable(ir, root) &&
+           (!ir_is_chain(ir, pointer) || chain_has_known_path(ir, pointer));
+}
+
+/* Of the loops that the pass wants. Each block is walked once. */
+static bool loops_use_variables(const struct driver *d)
+{
+    struct ir *ir = d->ir;
+    struct loop_tree tree = loop_tree_build(ir, d->function);
+    uint32_t wanted = d->pass->wanted_controls, walked = 0;
+
+    for (uint32_t n = 0; n < tree.count; n++) {
+        const struct loop *loop = &tree.loops[n];
+
+        if (loop->first < walked || (wanted && !(cfg_control(ir, loop->header) & wanted)))
+            continue;
+        LOOP_EACH_BLOCK(label, loop)
+        IR_EACH_INST (ir, inst, label)
+            if (is_promotable_access(ir, inst))
+                return true;
+        walked = loop->end;
+    }
     return false;
 }
 
-bool promote_first(const struct pass_call *call, struct ir_function *function)
+void promote_first(const struct pass_call *call, struct ir_function *function)
 {
     const struct ir *ir = call->run->ir;
 
-    return ir_is_variable(ir, ir_next(ir, function->blocks.at[0])) &&
-           run_pass_on(call->run, PASS_PROMOTE, function);
+    if (ir_is_variable(ir, ir_next(ir, function->blocks.at[0])))
+        run_pass_on(call->run, PASS_PROMOTE, function);
 }
 
 bool loop_pass_run_once(struct ir *ir, struct ir_function *function, const struct pass_call *call,
                         const struct loop_pass *pass)
 {
-    struct driver d = {ir, function, call, pass, NULL, UINT32_MAX, {0}, 0};
+    struct driver d = {ir, function, call, pass, false, UINT32_MAX, {0}, 0};
     bool separated = loops_separate(ir, function);
 
     return run_round(&d) || separated;
@@ -246,7 +282,7 @@ bool loop_pass_run_once(struct ir *ir, struct ir_function *function, const struc
 bool loop_pass_run(struct ir *ir, struct ir_function *function, const struct pass_call *call,
                    const struct loop_pass *pass)
 {
-    struct driver d = {ir, function, call, pass, call->run->notes, 0, {0}, 0};
+    struct driver d = {ir, function, call, pass, true, 0, {0}, 0};
     bool changed = false;
 
     if (!function->has_cycles)
@@ -256,14 +292,14 @@ bool loop_pass_run(struct ir *ir, struct ir_function *function, const struct pas
             if (ir_block(ir, label)->pred_count &&
                 cfg_dominates(ir, label,
                               ir_block(ir, label)->preds[ir_block(ir, label)->pred_count - 1]))
-                explain(&d, label, "is left alone: ", "a kernel's loops are not structured");
+                explain(&d, label, NULL, "a kernel's loops are not structured");
         return false;
     }
-    if (has_wanted_loop(&d))
-        changed = promote_first(call, function);
+    if (ir_is_variable(ir, ir_next(ir, function->blocks.at[0])) && loops_use_variables(&d))
+        promote_first(call, function);
     d.first_new_value = ir->value_count;
     for (uint32_t round = 0; round < MOST_ROUNDS; round++) {
-        changed |= loops_separate(ir, function);
+        loops_separate(ir, function);
         if (!run_round(&d))
             break;
         clean_up(&d);

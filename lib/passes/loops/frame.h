@@ -35,7 +35,6 @@ struct loop_job {
 
 struct loop_plan {
     struct loop *loop; /* it has an entry and a latch */
-    struct loop_contents contents;
 
     /* The pass fills in the rest. */
     uint64_t growth;    /* instructions that it adds */
@@ -57,16 +56,27 @@ struct loop_pass {
     void (*apply)(struct loop_job *job, const struct loop_plan *plan);
 };
 
-/* What a front end keeps in variables hides from these passes. Returns whether there was any. */
-bool promote_first(const struct pass_call *call, struct ir_function *function);
+/* What a front end keeps in variables hides from these passes. */
+void promote_first(const struct pass_call *call, struct ir_function *function);
 
-/* Promotes the function's variables, and runs rounds until there is nothing left to do. */
+/* Whether an instruction loads or stores a part of a local variable that promotion could name. */
+bool is_promotable_access(const struct ir *ir, uint32_t inst);
+
+/* Promotes the function's variables if its loops use them, and runs rounds until there is nothing
+ * left to do. Returns whether it changed a loop. */
 bool loop_pass_run(struct ir *ir, struct ir_function *function, const struct pass_call *call,
                    const struct loop_pass *pass);
 
 /* One round and nothing else, for a recipe. */
 bool loop_pass_run_once(struct ir *ir, struct ir_function *function, const struct pass_call *call,
                         const struct loop_pass *pass);
+
+/* Why no pass may change a loop, or NULL. */
+const char *loop_obstacle(const struct ir *ir, const struct loop *loop);
+
+/* If notes are wanted, says what was `done` to a loop; or, given `why`, that it was left alone. */
+void loop_explain(const struct pass_call *call, enum pass_id pass, uint32_t header,
+                  const char *done, const char *why);
 
 const struct liveness *loop_liveness(struct loop_job *job);
 

@@ -25,6 +25,7 @@ struct grouper {
     access_list accesses;
     region_set writes;
     u32vec stack;
+    u32vec members; /* in order, the instructions that are neither control nor shared */
     uint64_t before[MOST_GROUPS]; /* the groups that must run before each, itself included */
 };
 
@@ -35,18 +36,17 @@ struct loop_groups loop_groups_create(struct ir *ir)
                                 ARENA_NEW(ir->scratch, uint8_t, ir->value_count), 0};
 }
 
+/* The loop's instructions are tagged. */
 static inline bool is_value_of_loop(const struct grouper *g, uint32_t operand)
 {
-    return loop_defines(g->ir, g->loop, operand) && ir_op(g->ir, operand) != SpvOpLabel;
+    return ir_tag(g->ir, ir_value_or_none(operand));
 }
 
 /* A read that is not plain counts as a write. */
 static bool has_effect(struct grouper *g, uint32_t inst)
 {
-    uint32_t traits = ir_traits(g->ir, inst);
-
-    return traits & OP_WRITES ||
-           (traits & OP_READS && alias_footprint(&g->job->alias, inst).writes);
+    return may_count_as_write(g->ir, inst) &&
+           (ir_traits(g->ir, inst) & OP_WRITES || alias_footprint(&g->job->alias, inst).writes);
 }
 
 /* Control */
@@ -115,7 +115,7 @@ static bool find_control(struct grouper *g)
 
 /* Uses */
 
-static bool is_private(const struct grouper *g, uint32_t operand)
+static inline bool is_private(const struct grouper *g, uint32_t operand)
 {
     return is_value_of_loop(g, operand) && g->groups->group[operand] != GROUP_CONTROL &&
            g->groups->group[operand] != GROUP_SHARED;
@@ -130,10 +130,10 @@ static uint32_t leader_of(const struct grouper *g, uint32_t inst)
     return inst;
 }
 
-static void unite(struct grouper *g, uint32_t inst, uint32_t other)
+static inline void unite(struct grouper *g, uint32_t inst, uint32_t other)
 {
     if (is_private(g, other))
-        g->groups->leader[leader_of(g, other)] = leader_of(g, inst);
+        g->groups->leader[leader_of(g, inst)] = leader_of(g, other);
 }
 
 /* The branch of the selection around a block, or 0. It is private if its condition is. */
@@ -175,21 +175,30 @@ static void unite_by_uses(struct grouper *g)
     uint8_t *group = g->groups->group;
 
     LOOP_EACH_BLOCK(label, g->loop)
-    IR_EACH_INST (ir, inst, label)
-        if (group[inst] == GROUP_OPEN && can_share(g, inst, guard_of(g, label)))
-            group[inst] = GROUP_SHARED;
-    LOOP_EACH_BLOCK(label, g->loop)
     {
+        uint32_t guard = guard_of(g, label);
+
         IR_EACH_INST (ir, inst, label) {
             if (group[inst] != GROUP_OPEN)
                 continue;
-            unite(g, inst, guard_of(g, label));
-            for (uint32_t i = 0; i < ir_count(ir, inst); i++) {
-                uint32_t operand = ir_arg(ir, inst, i);
-
-                unite(g, inst,
-                      ir_op(ir, inst) == SpvOpPhi && i % 2 ? ir_terminator(ir, operand) : operand);
+            if (can_share(g, inst, guard)) {
+                group[inst] = GROUP_SHARED;
+                continue;
             }
+            u32vec_push(ir->scratch, &g->members, inst);
+            unite(g, inst, guard);
+            if (ir_op(ir, inst) == SpvOpPhi)
+                continue;
+            const uint32_t *args = ir_args(ir, inst);
+            for (uint32_t i = 0, count = ir_count(ir, inst); i < count; i++)
+                unite(g, inst, args[i]);
+        }
+    }
+    /* Only now is it known which of the inputs that come round a back edge are shared. */
+    VEC_EACH (inst, &g->members) {
+        for (uint32_t i = 0; ir_op(ir, inst) == SpvOpPhi && i < ir_count(ir, inst); i += 2) {
+            unite(g, inst, ir_arg(ir, inst, i));
+            unite(g, inst, ir_terminator(ir, ir_arg(ir, inst, i + 1)));
         }
     }
 }
@@ -223,22 +232,17 @@ static void number_groups(struct grouper *g)
     uint32_t count = 0;
 
     unite_results(g, &roots);
-    LOOP_EACH_BLOCK(label, g->loop)
-    IR_EACH_INST (ir, inst, label)
-        if (is_private(g, inst) && (outlives_loop(liveness, inst, g->loop) || has_effect(g, inst)))
+    VEC_EACH (inst, &g->members)
+        if (outlives_loop(liveness, inst, g->loop) || has_effect(g, inst))
             u32vec_push(ir->scratch, &roots, inst);
     VEC_EACH (root, &roots)
         group[leader_of(g, root)] = GROUP_NEEDED;
-    LOOP_EACH_BLOCK(label, g->loop)
-    {
-        IR_EACH_INST (ir, inst, label) {
-            if (!is_private(g, inst))
-                continue;
-            uint32_t leader = leader_of(g, inst);
-            if (group[leader] == GROUP_NEEDED)
-                group[leader] = (uint8_t)min_u32(count++, MOST_GROUPS - 1);
-            group[inst] = group[leader] == GROUP_OPEN ? GROUP_DEAD : group[leader];
-        }
+    VEC_EACH (inst, &g->members) {
+        uint32_t leader = leader_of(g, inst);
+
+        if (group[leader] == GROUP_NEEDED)
+            group[leader] = (uint8_t)min_u32(count++, MOST_GROUPS - 1);
+        group[inst] = group[leader] == GROUP_OPEN ? GROUP_DEAD : group[leader];
     }
     g->groups->count = min_u32(count, MOST_GROUPS);
 }
@@ -295,8 +299,7 @@ static void renumber_in_order(struct grouper *g)
             rank++;
         }
     }
-    LOOP_EACH_BLOCK(label, g->loop)
-    IR_EACH_INST (g->ir, inst, label)
+    VEC_EACH (inst, &g->members)
         if (group[inst] < MOST_GROUPS)
             group[inst] = ranks[group[inst]];
     g->groups->count = rank;
@@ -307,13 +310,15 @@ const char *loop_groups_find(struct loop_job *job, const struct loop *loop,
 {
     struct grouper g = {.ir = job->ir, .job = job, .loop = loop, .groups = groups};
 
+    ir_clear_tags(g.ir);
     LOOP_EACH_BLOCK(label, loop)
     {
         IR_EACH_INST (g.ir, inst, label) {
+            ir_set_tag(g.ir, inst, true);
             groups->group[inst] = GROUP_OPEN;
             groups->leader[inst] = inst;
             groups->depth[inst] = 0;
-            if (ir_traits(g.ir, inst) & (OP_READS | OP_WRITES))
+            if (may_count_as_write(g.ir, inst))
                 g.writes |= alias_footprint(&job->alias, inst).writes;
         }
     }

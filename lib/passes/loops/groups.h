@@ -22,7 +22,8 @@ struct loop_groups {
 
 struct loop_groups loop_groups_create(struct ir *ir);
 
-/* Fills in `group` and `count` for a loop. Returns why there are not two groups, or NULL. */
+/* Fills in `group` and `count` for a loop. Returns why there are not two groups, or NULL. Uses the
+ * tags. */
 const char *loop_groups_find(struct loop_job *job, const struct loop *loop,
                              struct loop_groups *groups);
 

@@ -40,6 +40,8 @@ struct invariance invariance_of(struct loop_job *job, const struct loop *loop)
         uint32_t place = ir_block(ir, label)->order;
 
         IR_EACH_INST (ir, inst, label) {
+            if (!may_count_as_write(ir, inst))
+                continue;
             invariance.writes |= alias_footprint(&job->alias, inst).writes;
             if (may_end_invocation(ir, inst))
                 invariance.sure_end = min_u32(invariance.sure_end, place);

@@ -119,7 +119,8 @@ static const char *plan_peeling(struct loop_job *job, struct loop_plan *plan)
     struct ir *ir = job->ir;
     const struct loop *loop = plan->loop;
     struct peeling *p = plan->details = ARENA_ZERO(ir->scratch, struct peeling, 1);
-    uint32_t most_rounds = job->call->run->options->peeling_threshold / plan->contents.size;
+    uint32_t size = loop_size(ir, loop);
+    uint32_t most_rounds = job->call->run->options->peeling_threshold / size;
     uint32_t asked = loop_control_number(ir, loop->header, SpvLoopControlPeelCountMask, UINT32_MAX);
 
     if (cfg_control(ir, loop->header) & SpvLoopControlDontUnrollMask)
@@ -142,7 +143,7 @@ static const char *plan_peeling(struct loop_job *job, struct loop_plan *plan)
     if (!p->at_front && !p->counters.count)
         return "it has no counter that tells its last rounds from the others";
     plan->needs_closing = !(p->trips.is_only_exit && test_passes_in_peeled_rounds(p));
-    plan->growth = ((uint64_t)p->rounds + !p->at_front) * plan->contents.size;
+    plan->growth = ((uint64_t)p->rounds + !p->at_front) * size;
     plan->done = p->at_front ? "has its first rounds peeled" : "has its last rounds peeled";
     return rounds_obstacle(ir, loop, p->rounds, plan->needs_closing);
 }

@@ -22,7 +22,7 @@ struct splitter {
 static void share_operands(const struct ir *ir, const struct loop *loop, struct splitter *s,
                            uint32_t inst, uint8_t halves)
 {
-    for (uint32_t i = 0; i < ir_count(ir, inst); i++) {
+    for (uint32_t i = 0; halves && i < ir_count(ir, inst); i++) {
         uint32_t operand = ir_arg(ir, inst, i);
 
         if (loop_defines(ir, loop, operand) && ir_op(ir, operand) != SpvOpLabel &&
@@ -72,17 +72,30 @@ static void assign_halves(struct loop_job *job, const struct loop *loop, uint32_
     }
 }
 
+/* Whether the values that are merely live during a loop are too many for the threshold. Then its
+ * groups will all be parted whatever the first cut is, and even cuts get there soonest. */
+static bool is_beyond_threshold(struct loop_job *job, const struct loop *loop)
+{
+    uint64_t limit = loop_flag_number(job->call, UINT32_MAX);
+
+    IR_EACH_PHI (job->ir, phi, loop->header)
+        limit++;
+    return liveness_of_block(loop_liveness(job), loop->header).live_in.total > limit;
+}
+
 /* From the middle outwards, so that of equal cuts the most even wins. */
 static uint32_t best_cut(struct loop_job *job, const struct loop *loop)
 {
     const struct splitter *s = job->shared;
     uint32_t count = s->groups.count, best = count / 2, lowest = UINT32_MAX;
 
-    for (uint32_t i = 0; count > 2 && i < min_u32(count - 1, MOST_CUTS); i++) {
+    if (count == 2 || is_beyond_threshold(job, loop))
+        return best;
+    for (uint32_t i = 0; i < min_u32(count - 1, MOST_CUTS); i++) {
         uint32_t cut = i % 2 ? count / 2 + (i + 1) / 2 : count / 2 - i / 2, peak = 0;
 
         assign_halves(job, loop, cut);
-        for (enum loop_half half = FIRST_HALF; half <= SECOND_HALF; half++)
+        for (enum loop_half half = FIRST_HALF; half <= SECOND_HALF && peak < lowest; half++)
             peak = max_u32(peak, liveness_after_fission(loop_liveness(job), loop, s->halves, half));
         if (peak < lowest) {
             lowest = peak;
@@ -115,8 +128,8 @@ static const char *plan_split(struct loop_job *job, struct loop_plan *plan)
 
     if (why)
         return why;
-    if (plan->contents.leaves || !plan->loop->merge)
-        return "it can return or abort, if only in a call, or has no exit";
+    if (!plan->loop->merge)
+        return "it has no exit";
     if (!job->shared) {
         struct splitter *s = job->shared = ARENA_NEW(ir->scratch, struct splitter, 1);
 
@@ -125,13 +138,20 @@ static const char *plan_split(struct loop_job *job, struct loop_plan *plan)
     }
     if ((why = loop_groups_find(job, plan->loop, &((struct splitter *)job->shared)->groups)))
         return why;
+    if (loop_contents(ir, plan->loop).leaves)
+        return "it can return or abort, if only in a call";
     assign_halves(job, plan->loop, best_cut(job, plan->loop));
 
     const uint8_t *halves = ((struct splitter *)job->shared)->halves;
     LOOP_EACH_BLOCK(label, plan->loop)
-    IR_EACH_INST (ir, inst, label)
-        plan->growth += halves[inst] == BOTH_HALVES;
-    plan->needs_closing = true;
+    {
+        IR_EACH_INST (ir, inst, label) {
+            plan->growth += halves[inst] == BOTH_HALVES;
+            /* What the second half computes stays where it is. */
+            plan->needs_closing |=
+                halves[inst] == FIRST_HALF && outlives_loop(loop_liveness(job), inst, plan->loop);
+        }
+    }
     plan->done = "is split";
     return NULL;
 }

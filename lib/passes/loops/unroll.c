@@ -199,7 +199,7 @@ static const char *plan_copies(struct ir *ir, struct loop_plan *plan, struct unr
     uint32_t copies = unrolling.factor ? unrolling.factor - 1 : unrolling.rounds;
 
     plan->needs_closing = unrolling.factor || !unrolling.test.block;
-    plan->growth = (uint64_t)copies * plan->contents.size;
+    plan->growth = (uint64_t)copies * loop_size(ir, plan->loop);
     plan->done = unrolling.factor ? "is partly unrolled" : "is unrolled";
     plan->details =
         memcpy(ARENA_NEW(ir->scratch, struct unrolling, 1), &unrolling, sizeof unrolling);
@@ -235,10 +235,9 @@ static const char *plan_full(struct loop_job *job, struct loop_plan *plan)
 {
     struct ir *ir = job->ir;
     const struct loop *loop = plan->loop;
-    uint32_t controls = cfg_control(ir, loop->header), size = plan->contents.size;
+    uint32_t controls = cfg_control(ir, loop->header);
     bool in_recipe = job->call->variant & UNROLL_IN_RECIPE;
     bool is_asked = controls & SpvLoopControlUnrollMask && !(in_recipe && ir->for_size);
-    uint64_t most_rounds = (is_asked ? UNROLL_ALLOWANCE : MOST_UNASKED_COPIES) / size;
     struct rehearsal r = {.ir = ir, .loop = loop, .exits_known = true};
     struct trip_count trips;
 
@@ -247,14 +246,16 @@ static const char *plan_full(struct loop_job *job, struct loop_plan *plan)
     if (!loop->merge)
         return "it has no exit";
     bool has_test = trip_count_of(ir, loop, &trips);
-    if (!has_test || trips.count == UNKNOWN_ROUNDS) {
-        if (has_test && trips.is_only_exit &&
-            (trips.passes.start.count || trips.passes.bound.count))
-            return "its trip count is not a constant";
-        most_rounds = min_u32((uint32_t)most_rounds, MOST_UNCOUNTED_ROUNDS);
-    } else if (trips.count > most_rounds) {
+    bool is_counted = has_test && trips.count != UNKNOWN_ROUNDS;
+    if (has_test && !is_counted && trips.is_only_exit &&
+        (trips.passes.start.count || trips.passes.bound.count))
+        return "its trip count is not a constant";
+    uint32_t size = loop_size(ir, loop);
+    uint32_t most_rounds = (is_asked ? UNROLL_ALLOWANCE : MOST_UNASKED_COPIES) / size;
+    if (!is_counted)
+        most_rounds = min_u32(most_rounds, MOST_UNCOUNTED_ROUNDS);
+    else if (trips.count > most_rounds)
         return "it has too many rounds for the budget";
-    }
     /* With one round there is no copy to make. */
     if (!ir->legalizing && !(has_test && trips.count <= 1) && !frees_inner_loops(job, loop))
         return "it holds a loop that would stay";

@@ -120,7 +120,7 @@ static bool find_targets(struct ir *ir, struct unswitching *u)
 }
 
 /* Why this block's branch will not do; "" if it is not invariant. */
-static const char *judge(struct loop_job *job, const struct loop_plan *plan,
+static const char *judge(struct loop_job *job, const struct loop_contents *contents,
                          const struct invariance *invariance, struct unswitching *u)
 {
     struct ir *ir = job->ir;
@@ -133,7 +133,7 @@ static const char *judge(struct loop_job *job, const struct loop_plan *plan,
     struct slice slice = trace(job, invariance, ir_arg(ir, branch, 0));
     if (!slice.is_invariant)
         return "";
-    if (plan->contents.convergent && !slice.is_uniform)
+    if (contents->convergent && !slice.is_uniform)
         return "it has convergent code, and its invariant condition may not be uniform";
     if (!slice.is_defined && !surely_runs(ir, invariance, u->label))
         return "its invariant condition may be undefined when it is not looked at";
@@ -143,17 +143,18 @@ static const char *judge(struct loop_job *job, const struct loop_plan *plan,
 static const char *plan_unswitching(struct loop_job *job, struct loop_plan *plan)
 {
     struct ir *ir = job->ir;
-    struct invariance invariance = invariance_of(job, plan->loop);
+    struct loop_contents contents = loop_contents(ir, plan->loop);
     struct unswitching *u = plan->details = ARENA_ZERO(ir->scratch, struct unswitching, 1);
     const char *reason = "it has no branch on an invariant condition";
 
-    if (plan->contents.has_barrier)
+    if (contents.has_barrier)
         return "it has a barrier, or a call that may hold one";
+    struct invariance invariance = invariance_of(job, plan->loop);
     LOOP_EACH_BLOCK(label, plan->loop)
     {
         u->label = label;
 
-        const char *why = judge(job, plan, &invariance, u);
+        const char *why = judge(job, &contents, &invariance, u);
         reason = !why || *why ? why : reason;
         if (!why)
             break;
@@ -164,7 +165,7 @@ static const char *plan_unswitching(struct loop_job *job, struct loop_plan *plan
     IR_EACH_INST (ir, inst, label)
         if (ir_tag(ir, inst))
             u32vec_push(ir->scratch, &u->hoisted, inst);
-    plan->growth = (uint64_t)(u->targets.count - 1) * plan->contents.size;
+    plan->growth = (uint64_t)(u->targets.count - 1) * loop_size(ir, plan->loop);
     plan->needs_closing = true;
     plan->done = "is unswitched";
     return NULL;

@@ -3,6 +3,7 @@
 
 static const struct effect *const lists[] = {
     instrumenting_effects,
+    loop_effects,
     optimizing_effects,
     transforming_effects,
 };

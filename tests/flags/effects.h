@@ -31,6 +31,7 @@ struct effect {
 #define CHANGES(name, what) .flag = (name), .direction = EFFECT_CHANGES, .measure = (what)
 
 extern const struct effect instrumenting_effects[];
+extern const struct effect loop_effects[];
 extern const struct effect optimizing_effects[];
 extern const struct effect transforming_effects[];
 

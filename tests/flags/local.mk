@@ -8,6 +8,7 @@ compare_flags_SOURCES = \
 	%D%/effects.c %D%/effects.h \
 	%D%/face.c %D%/face.h \
 	%D%/instrumenting.c \
+	%D%/loops.c tests/loops/loaded.c \
 	%D%/optimizing.c \
 	%D%/report.c \
 	%D%/transforming.c \

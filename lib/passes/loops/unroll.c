@@ -17,7 +17,8 @@ enum {
     MOST_UNCOUNTED_ROUNDS = 128, /* of a loop whose trip count has no closed form */
     MOST_UNASKED_COPIES = 2048,  /* instructions, before folding, of a loop that is not marked */
     SMALL_GROWTH = 128,
-    BRANCH_COST = 6, /* a selection's merge, branches and labels */
+    TELLING_ROUNDS = 24, /* what has not paid by then is not rehearsed to its end */
+    BRANCH_COST = 6,     /* a selection's merge, branches and labels */
 };
 
 /* Rehearsing */
@@ -31,7 +32,8 @@ struct rehearsal {
     uint32_t *goes; /* by place in the loop, for this round */
     u32vec next;    /* the header's phis in the round to come */
     uint32_t round;
-    uint64_t cost; /* instructions that would be left */
+    uint64_t cost;         /* instructions that would be left */
+    uint64_t size_to_beat; /* the loop's, if unrolling must pay; else 0 */
     bool frees_array;
     bool exits_known; /* so far, every exit was known to be taken or not */
 };
@@ -153,6 +155,13 @@ static bool enter_round(struct rehearsal *r, uint32_t pred)
     return any;
 }
 
+/* A loop that a recipe leaves alone keeps its mark, for the driver. */
+static bool is_worth_it(const struct rehearsal *r)
+{
+    return !r->size_to_beat || r->cost <= r->size_to_beat + SMALL_GROWTH || r->frees_array ||
+           4 * r->cost <= 3 * r->size_to_beat * r->round;
+}
+
 /* Whether the loop surely ends within these limits. Then `round` is the last one. */
 static bool rehearse(struct rehearsal *r, uint64_t most_rounds, uint64_t most_cost)
 {
@@ -163,7 +172,7 @@ static bool rehearse(struct rehearsal *r, uint64_t most_rounds, uint64_t most_co
     for (uint32_t pred = loop->entry; enter_round(r, pred); pred = loop->latch) {
         LOOP_EACH_BLOCK(label, loop)
         r->goes[ir_block(r->ir, label)->order - loop->first] = rehearse_block(r, label);
-        if (r->cost > most_cost)
+        if (r->cost > most_cost || (r->round >= TELLING_ROUNDS && !is_worth_it(r)))
             return false;
         if (!may_go(r, loop->latch, loop->header))
             return true;
@@ -225,12 +234,6 @@ static bool frees_inner_loops(const struct loop_job *job, const struct loop *loo
     return true;
 }
 
-/* A loop that a recipe leaves alone keeps its mark, for the driver. */
-static bool is_worth_it(const struct rehearsal *r, uint64_t size)
-{
-    return r->cost <= size + SMALL_GROWTH || r->frees_array || 4 * r->cost <= 3 * size * r->round;
-}
-
 static const char *plan_full(struct loop_job *job, struct loop_plan *plan)
 {
     struct ir *ir = job->ir;
@@ -259,11 +262,12 @@ static const char *plan_full(struct loop_job *job, struct loop_plan *plan)
     /* With one round there is no copy to make. */
     if (!ir->legalizing && !(has_test && trips.count <= 1) && !frees_inner_loops(job, loop))
         return "it holds a loop that would stay";
-    if (!rehearse(&r, most_rounds, is_asked ? UINT64_MAX : size))
-        return "its trip count is not a small constant";
-
-    if (in_recipe && !ir->legalizing && !is_worth_it(&r, size))
+    r.size_to_beat = in_recipe && !ir->legalizing ? size : 0;
+    bool ends = rehearse(&r, most_rounds, is_asked ? UINT64_MAX : size);
+    if ((ends || r.round >= TELLING_ROUNDS) && !is_worth_it(&r))
         return "it would grow much and gain little";
+    if (!ends)
+        return "its trip count is not a small constant";
 
     struct decision test = r.exits_known ? only_test(ir, loop) : (struct decision){0};
     /* It may have ended by a return, short of the test. */

@@ -18,12 +18,18 @@ struct assembly {
         uint32_t value, lost_uses;
     } moves[MAX_DOOMED];
     uint32_t move_count;
+    uint32_t best_price;
     bool builds; /* each way is run first for its price, and then perhaps to build it */
 };
 
 static uint32_t instruction_price(const struct ir *ir, uint32_t words)
 {
     return words + (ir->for_size ? 1 : 16);
+}
+
+static uint32_t shuffle_price(const struct ir *ir, uint32_t lane_count)
+{
+    return instruction_price(ir, SHUFFLE_WORDS + lane_count);
 }
 
 /* Using a move that has other uses is not free: they may all learn to do without it. */
@@ -141,7 +147,7 @@ static uint32_t as_shuffle(struct assembly *a, uint32_t first, uint32_t count, u
     const struct lane_source *lanes = a->lanes + first;
     uint32_t args[2 + MAX_LANES] = {0};
     uint32_t sides[MAX_LANES];
-    uint32_t price = instruction_price(ir, SHUFFLE_WORDS + count);
+    uint32_t price = shuffle_price(ir, count);
     uint32_t loose_constant = 0;
     uint32_t defined = count;
 
@@ -194,6 +200,8 @@ static uint32_t as_insertion(struct assembly *a, uint32_t hole)
     others[hole] = (struct lane_source){0, others[!hole].vector, hole};
     uint32_t base = lanes_whole_vector(ir, others, a->count);
 
+    if (!base && !a->builds && price + shuffle_price(ir, a->count) >= a->best_price)
+        return TOO_DEAR;
     if (!base)
         price += as_shuffle(a, 0, a->count, hole, &base);
     price += as_scalar(a, hole, &scalar);
@@ -217,7 +225,9 @@ static uint32_t as_piece(struct assembly *a, uint32_t first, uint32_t *length, u
     a->builds = false;
     for (uint32_t n = 1; n <= min_u32(longest, LONGEST_PIECE); n++) {
         scalars_price += as_scalar(a, first + n - 1, piece) + 1;
-        int gain = n > 1 ? (int)scalars_price - (int)as_shuffle(a, first, n, n, piece) - 1 : 0;
+        if (n == 1 || scalars_price <= shuffle_price(a->ir, n) + 1)
+            continue;
+        int gain = (int)scalars_price - (int)as_shuffle(a, first, n, n, piece) - 1;
 
         if (gain > best_gain) {
             best_gain = gain;
@@ -277,17 +287,17 @@ static uint32_t reassemble_vector(struct ir *ir, uint32_t value)
     if (whole)
         return ir_type(ir, whole) == ir_type(ir, value) ? whole : 0;
 
-    uint32_t best_price = present_price(&a);
     uint32_t best_way = UINT32_MAX;
 
+    a.best_price = present_price(&a);
     /* No way is cheaper than one short instruction. */
-    if (best_price <= instruction_price(ir, CONSTRUCT_WORDS + 2))
+    if (a.best_price <= instruction_price(ir, CONSTRUCT_WORDS + 2))
         return 0;
     for (uint32_t way = 0; way < a.count + 2; way++) {
         uint32_t price = assemble(&a, way);
 
-        if (price < best_price) {
-            best_price = price;
+        if (price < a.best_price) {
+            a.best_price = price;
             best_way = way;
         }
     }

@@ -1,10 +1,11 @@
 /* call_graph.c: each entry point's call tree, and the checks that depend on who calls.
  *
- * Where there are several entry points, a function whose tree names few globals is closed: it takes
- * over the globals of its callees, so that later walks need not go below it. So the cost
- * passes the module's size only where many entry points each reach many globals.
+ * Only the globals that concern an entry point count here, and it has to list nearly all of those.
+ * Where there are several entry points, a function whose tree names few of them is closed: it takes
+ * over the globals of its callees, so that later walks need not go below it. So the cost passes the
+ * module's size only where many entry points list many globals, and share many functions too.
  */
-#include "val/phases.h"
+#include "val/interface.h"
 
 static const uint32_t execution_models[] = {
     SpvExecutionModelVertex,
@@ -57,11 +58,15 @@ static uint32_t function_of(const struct val *v, uint32_t id)
     return val_opcode(v, def) == SpvOpFunction ? v->facts[def].function : 0;
 }
 
+typedef VEC(struct val_use) use_list;
+
 /* The marks hold the number of the entry point that last reached something. */
 struct tree_walk {
     uint32_t mark;
     uint32_t *function_marks, *global_marks;
     uint32_t *next_call; /* by function: VAL_NONE once it is finished */
+    use_list *globals;   /* by function: those that concern an entry point */
+    uint32_t room;       /* for more variables that the entry point must list */
     u32vec stack;
 };
 
@@ -88,59 +93,80 @@ void val_spread(struct val *v, uint32_t place, uint32_t models, bool reconverges
     }
 }
 
-enum { PLAIN_WALKS = 1, MOST_CLOSED_GLOBALS = 64 };
+enum { PLAIN_WALKS = 1, MOST_CLOSED_GLOBALS = 64, MOST_UNLISTED = 64 };
 
-static bool add_global(struct val *v, struct val_function *function, struct val_use use)
+static bool must_be_listed(const struct val *v, uint32_t inst)
 {
-    for (uint32_t i = 0; i < function->globals.count; i++)
-        if (function->globals.at[i].variable == use.variable)
+    return v->minor >= 4 || val_is_input_or_output(val_storage_of(v, inst));
+}
+
+/* A pointer in a variable's initializer leads to others. */
+static bool concerns_entries(const struct val *v, uint32_t inst)
+{
+    return must_be_listed(v, inst) || val_storage_of(v, inst) == SpvStorageClassPushConstant ||
+           (val_word_count(v, inst) > 4 &&
+            val_type_of(v, val_word(v, inst, val_word_count(v, inst) - 1))->contains &
+                TYPE_POINTER);
+}
+
+static bool add_global(struct val *v, use_list *globals, struct val_use use)
+{
+    for (uint32_t i = 0; i < globals->count; i++)
+        if (globals->at[i].variable == use.variable)
             return true;
-    VEC_PUSH(v->arena, &function->globals, use);
-    return function->globals.count <= MOST_CLOSED_GLOBALS;
+    VEC_PUSH(v->arena, globals, use);
+    return globals->count <= MOST_CLOSED_GLOBALS;
 }
 
 /* If it fails half-way, the globals that it has taken over are still ones that its tree names. */
-static void try_to_close(struct val *v, uint32_t place)
+static void try_to_close(struct val *v, struct tree_walk *walk, uint32_t place)
 {
     struct val_function *function = &v->functions[place];
 
-    if (function->was_finished || function->globals.count > MOST_CLOSED_GLOBALS)
+    if (function->was_finished || walk->globals[place].count > MOST_CLOSED_GLOBALS)
         return;
     function->was_finished = true;
     VEC_EACH (call, &function->calls) {
-        if (!callee_at(v, call))
-            continue;
-        const struct val_function *callee = &v->functions[callee_at(v, call) - 1];
-        if (!callee->is_closed)
+        uint32_t callee = callee_at(v, call);
+
+        if (callee && !v->functions[callee - 1].is_closed)
             return;
-        for (uint32_t i = 0; i < callee->globals.count; i++)
-            if (!add_global(v, function, callee->globals.at[i]))
+        for (uint32_t i = 0; callee && i < walk->globals[callee - 1].count; i++)
+            if (!add_global(v, &walk->globals[place], walk->globals[callee - 1].at[i]))
                 return;
     }
     function->is_closed = true;
     u32vec_push(v->arena, &v->closed_functions, place);
 }
 
+/* Once there is no room, the entry point is sure to be blamed for many that it does not list. */
 static void enter(struct val *v, struct tree_walk *walk, struct val_entry *entry, uint32_t place)
 {
     const struct val_function *function = &v->functions[place];
+    use_list *globals = &walk->globals[place];
 
+    for (uint32_t i = 0; !walk->function_marks[place] && i < function->globals.count; i++)
+        if (concerns_entries(v, function->globals.at[i].variable))
+            VEC_PUSH(v->arena, globals, function->globals.at[i]);
     walk->function_marks[place] = walk->mark;
     walk->next_call[place] = function->is_closed ? function->calls.count : 0;
     u32vec_push(v->arena, &walk->stack, place);
     u32vec_push(v->arena, &entry->functions, place);
-    for (uint32_t i = 0; i < function->globals.count; i++) {
-        struct val_use use = function->globals.at[i];
+    for (uint32_t i = 0; i < globals->count && walk->room; i++) {
+        struct val_use use = globals->at[i];
 
-        if (walk->global_marks[use.variable] != walk->mark)
-            VEC_PUSH(v->arena, &entry->globals, use);
+        if (walk->global_marks[use.variable] == walk->mark)
+            continue;
         walk->global_marks[use.variable] = walk->mark;
+        walk->room -= walk->mark > PLAIN_WALKS && must_be_listed(v, use.variable);
+        VEC_PUSH(v->arena, &entry->globals, use);
     }
 }
 
 static void walk_tree(struct val *v, struct tree_walk *walk, struct val_entry *entry, uint32_t root)
 {
     walk->mark++;
+    walk->room = val_word_count(v, entry->inst) + MOST_UNLISTED;
     val_spread(v, root, entry->model, false);
     enter(v, walk, entry, root);
     while (walk->stack.count) {
@@ -151,7 +177,7 @@ static void walk_tree(struct val *v, struct tree_walk *walk, struct val_entry *e
             walk->next_call[place] = VAL_NONE;
             walk->stack.count--;
             if (walk->mark > PLAIN_WALKS)
-                try_to_close(v, place);
+                try_to_close(v, walk, place);
             continue;
         }
         uint32_t callee = callee_at(v, calls->at[walk->next_call[place]++]);
@@ -185,6 +211,7 @@ void val_collect_entries(struct val *v)
         .function_marks = ARENA_ZERO(v->arena, uint32_t, ix->functions.count),
         .global_marks = ARENA_ZERO(v->arena, uint32_t, ix->first_code),
         .next_call = ARENA_NEW(v->arena, uint32_t, ix->functions.count),
+        .globals = ARENA_ZERO(v->arena, use_list, ix->functions.count),
     };
 
     for (uint32_t place = 0; place < ix->functions.count; place++) {

@@ -136,7 +136,7 @@ struct val_entry {
     uint32_t interface; /* the word of `inst` at which the interface starts */
     u32vec functions;   /* its call tree down to closed functions, as places in ix->functions; empty
                          * if `id` is not   a function */
-    VEC(struct val_use) globals; /* that the call tree names, each once */
+    VEC(struct val_use) globals; /* that the call tree names and that concern it, each once */
     bool recursive;              /* the call tree has a cycle */
 };
 
@@ -190,6 +190,7 @@ struct val {
     uint32_t storage_only_traits; /* enum val_trait */
     u32vec closed_functions;      /* callees first */
     struct map mode_by_function, deferred_by_key, unique_types, forward_pointers, matched[2];
+    struct map kernels; /* see reflection.c */
     uint32_t *user_start, *users, *roots;
     u32vec phis;
     uint32_t variable_counts[2]; /* global and local, so far */

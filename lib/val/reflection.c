@@ -27,23 +27,41 @@ static bool expect_sibling(struct val *v, uint32_t inst, uint32_t word, uint32_t
                              grammar_ext_op(SET_CLSPV, number)->name);
 }
 
+static const char *entry_name(const struct val *v, const struct val_entry *entry)
+{
+    return index_string(v->ix, entry->inst, val_opcode(v, entry->inst) == SpvOpEntryPoint ? 3 : 4);
+}
+
+/* The place in v->kernels for 1 + the entry point with this function and name. */
+static uint32_t *kernel_named(struct val *v, uint32_t function, const char *name)
+{
+    uint64_t hash = hash_mix(0, function);
+
+    for (const char *c = name; *c; c++)
+        hash = hash_mix(hash, (unsigned char)*c);
+    for (;; hash++) {
+        uint32_t *place = map_put(v->arena, &v->kernels, hash);
+
+        if (!*place || (v->entries.at[*place - 1].id == function &&
+                        strcmp(entry_name(v, &v->entries.at[*place - 1]), name) == 0))
+            return place;
+    }
+}
+
 static bool check_kernel(struct val *v, uint32_t inst)
 {
     const char *name = index_string(v->ix, val_def(v, val_word(v, inst, FIRST_OPERAND + 1)), 2);
-    bool named = false, compute = true;
+    uint32_t function = val_word(v, inst, FIRST_OPERAND);
 
-    for (uint32_t e = 0; e < v->entries.count; e++) {
-        const struct val_entry *entry = &v->entries.at[e];
+    for (uint32_t e = v->kernels.count ? 0 : v->entries.count; e > 0; e--)
+        *kernel_named(v, v->entries.at[e - 1].id, entry_name(v, &v->entries.at[e - 1])) = e;
+    uint32_t found = *kernel_named(v, function, name);
+    const u32vec *tree = found ? &v->entries.at[found - 1].functions : NULL;
 
-        if (entry->id == val_word(v, inst, FIRST_OPERAND)) {
-            named |= strcmp(index_string(v->ix, entry->inst, 3), name) == 0;
-            compute &= entry->model == MODEL_COMPUTE;
-        }
-    }
-    return (named && compute) ||
+    return (tree && tree->count && v->functions[tree->at[0]].models == MODEL_COMPUTE) ||
            val_error(v, VAL_REFLECTION_KERNEL, inst,
                      "%s must be a GLCompute entry point with the name \"%s\"",
-                     val_name(v, val_word(v, inst, FIRST_OPERAND)), name);
+                     val_name(v, function), name);
 }
 
 static bool is_named(const char *name, const char *const *names)

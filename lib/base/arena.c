@@ -28,7 +28,11 @@ struct arena_chunk {
 };
 
 enum {
+#ifdef ARENA_HAS_FENCES
+    CHUNK_BYTES = 1 << 15, /* AddressSanitizer is slow to hand out large blocks */
+#else
     CHUNK_BYTES = 1 << 20,
+#endif
     /* Fresh pages cost more than the work on a small module, so a reset keeps this much. */
     KEPT_BYTES = 64 << 20,
 };

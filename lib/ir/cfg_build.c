@@ -229,6 +229,18 @@ static struct nest enter_construct(const struct builder *b, uint32_t header, str
     return outside;
 }
 
+/* A case may fall into the next on a condition, with no construct. If the next is no longer a case,
+ * both ways are new, and that needs one. */
+static bool needs_selection(const struct ir *ir, uint32_t label)
+{
+    uint32_t branch = ir_terminator(ir, label);
+
+    return ir_op(ir, branch) == SpvOpBranchConditional && ir->structured &&
+           ir_block(ir, ir_arg(ir, branch, 1))->depth == UINT32_MAX &&
+           ir_block(ir, ir_arg(ir, branch, 2))->depth == UINT32_MAX &&
+           ir_arg(ir, branch, 1) != ir_arg(ir, branch, 2);
+}
+
 static void find_constructs(const struct builder *b)
 {
     struct ir *ir = b->ir;
@@ -241,6 +253,8 @@ static void find_constructs(const struct builder *b)
         struct nest nest = {block->parent, block->loop, block->scope, block->depth,
                             block->in_continue};
 
+        if (!block->construct && needs_selection(ir, label))
+            cfg_set_construct(ir, label, CONSTRUCT_IF, 0, 0);
         if (block->construct)
             nest = enter_construct(b, label, nest);
         function->max_depth = max_u32(function->max_depth, nest.depth);

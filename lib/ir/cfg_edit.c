@@ -88,29 +88,48 @@ void cfg_retarget(struct ir *ir, struct ir_function *function, uint32_t label, u
     function->has_cfg = false;
 }
 
-/* The first block in the arm at `target` that leaves for the merge block on a condition, with no
- * construct of its own; or 0. */
-static uint32_t first_early_exit(struct ir *ir, uint32_t merge, uint32_t target)
+/* The first block that branches to `exit` on a condition, with no construct of its own, and that
+ * stays when `header` loses its arm at `dropped`; or 0. */
+static uint32_t first_early_exit(struct ir *ir, uint32_t header, uint32_t exit, uint32_t dropped)
 {
-    if (!merge || merge == target || !ir->structured)
-        return 0;
-    const struct ir_block *block = ir_block(ir, merge);
+    const struct ir_block *block = ir_block(ir, exit);
+
     ir_spend(ir, block->pred_count);
     for (uint32_t i = 0; i < block->pred_count; i++) {
         uint32_t pred = block->preds[i];
 
-        if (!ir_block(ir, pred)->construct && cfg_dominates(ir, target, pred) &&
-            !cfg_dominates(ir, merge, pred) &&
+        if (!ir_block(ir, pred)->construct &&
+            ir_block(ir, pred)->order > ir_block(ir, header)->order &&
+            !cfg_dominates(ir, exit, pred) && !(dropped && cfg_dominates(ir, dropped, pred)) &&
             ir_op(ir, ir_terminator(ir, pred)) == SpvOpBranchConditional)
             return pred;
     }
     return 0;
 }
 
+/* The block that needs a selection once its header only goes to `target`; or 0. It leaves early for
+ * the merge block, or falls into the other arm. */
+static uint32_t find_heir(struct ir *ir, uint32_t header, uint32_t target, uint32_t other)
+{
+    uint32_t merge = cfg_merge(ir, header);
+
+    if (merge == target || !ir->structured)
+        return 0;
+    bool is_arm = other && !ir_block(ir, other)->roles;
+    bool stays = is_arm && cfg_forward_pred_count(ir, other) > 1 &&
+                 ir_block(ir, other)->order > ir_block(ir, target)->order;
+    uint32_t leaver = merge ? first_early_exit(ir, header, merge, is_arm && !stays ? other : 0) : 0;
+    uint32_t faller = stays ? first_early_exit(ir, header, other, 0) : 0;
+
+    return !leaver || (faller && ir_block(ir, faller)->order < ir_block(ir, leaver)->order)
+               ? faller
+               : leaver;
+}
+
 void cfg_fold_branch(struct ir *ir, struct ir_function *function, uint32_t label, uint32_t target)
 {
     enum construct construct = ir_block(ir, label)->construct;
-    uint32_t terminator = ir_terminator(ir, label);
+    uint32_t terminator = ir_terminator(ir, label), other = 0;
 
     /* Nested constructs may break from a switch, so it stays as a scope. */
     if (construct == CONSTRUCT_SWITCH && ir->structured) {
@@ -122,10 +141,13 @@ void cfg_fold_branch(struct ir *ir, struct ir_function *function, uint32_t label
         function->has_cfg = false;
         return;
     }
+    IR_EACH_SUCCESSOR (ir, successor, label)
+        if (successor != target)
+            other = successor;
     cfg_jump(ir, function, label, target);
     if (construct == CONSTRUCT_LOOP || construct == CONSTRUCT_NONE)
         return;
-    uint32_t heir = first_early_exit(ir, cfg_merge(ir, label), target);
+    uint32_t heir = find_heir(ir, label, target, other);
     if (heir)
         cfg_move_construct(ir, label, heir);
     else

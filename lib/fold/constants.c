@@ -224,21 +224,65 @@ static uint32_t fold_declaration(struct ir *ir, uint32_t global)
     return constant ? constant : passed_on(ir, global);
 }
 
-/* A length below 1 is an error only if the module is run with it. `lengths` starts empty. */
-static bool is_array_length(struct ir *ir, struct map *lengths, uint32_t constant)
+/* What the module's instructions take the open lengths of arrays to be, by the length's constant.
+ */
+struct lengths {
+    struct map least, most;
+    bool has_arrays, has_uses;
+};
+
+static void bound_length(struct ir *ir, struct lengths *lengths, uint32_t type, uint32_t least,
+                         uint32_t most)
 {
-    if (!lengths->count) {
-        *map_put(ir->scratch, lengths, 0) = true;
-        IR_EACH_GLOBAL (ir, global)
-            if (ir_op(ir, global) == SpvOpTypeArray)
-                *map_put(ir->scratch, lengths, ir_arg(ir, global, 1)) = true;
+    if (ir_op(ir, type) != SpvOpTypeArray || constant_is_scalar(ir, ir_arg(ir, type, 1)))
+        return;
+    uint32_t *low = map_put(ir->scratch, &lengths->least, ir_arg(ir, type, 1));
+    uint32_t *high = map_put(ir->scratch, &lengths->most, ir_arg(ir, type, 1));
+
+    *high = *low ? min_u32(*high, most) : most;
+    *low = max_u32(*low, least);
+}
+
+static void bound_lengths_by(struct ir *ir, struct lengths *lengths, uint32_t inst)
+{
+    uint32_t first = ir_op(ir, inst) == SpvOpSpecConstantOp, count = ir_count(ir, inst);
+    uint32_t op = first ? ir_literal(ir, inst, 0) : ir_op(ir, inst);
+
+    if (op == SpvOpCompositeConstruct || op == SpvOpConstantComposite ||
+        op == SpvOpSpecConstantComposite)
+        bound_length(ir, lengths, ir_type(ir, inst), count, count);
+    if (op != SpvOpCompositeExtract && op != SpvOpCompositeInsert)
+        return;
+    first += op == SpvOpCompositeInsert;
+    uint32_t type = ir_type(ir, ir_arg(ir, inst, first));
+    for (uint32_t i = first + 1; i < count; i++) {
+        uint32_t index = ir_literal(ir, inst, i);
+
+        bound_length(ir, lengths, type, min_u32(index, UINT32_MAX - 1) + 1, UINT32_MAX);
+        type = type_element(ir, type, index);
     }
-    return map_get(lengths, constant);
+}
+
+/* A length that is below 1, or does not suit the array's uses, is an error only if the module is
+ * run with it. So it stays open. `lengths` starts zeroed. */
+static bool is_wrong_length(struct ir *ir, struct lengths *lengths, uint32_t open, uint32_t length)
+{
+    if (!lengths->has_arrays)
+        IR_EACH_GLOBAL (ir, global)
+            bound_length(ir, lengths, global, 1, UINT32_MAX);
+    lengths->has_arrays = true;
+    if (!map_get(&lengths->least, open))
+        return false;
+    for (uint32_t value = 1; !lengths->has_uses && value < ir->value_count; value++)
+        bound_lengths_by(ir, lengths, value);
+    lengths->has_uses = true;
+    return length == NOT_AN_INDEX || length < map_get(&lengths->least, open) ||
+           length > map_get(&lengths->most, open);
 }
 
 bool fold_declarations(struct ir *ir)
 {
-    struct map lengths = {0};
+    struct lengths lengths = {0};
     struct ir_table open = {0};
     bool changed = false;
 
@@ -257,7 +301,7 @@ bool fold_declarations(struct ir *ir)
         }
         /* An array's length or a scope must be a constant, which an OpUndef is not. */
         if (!constant || constant == global || ir_op(ir, constant) == SpvOpUndef ||
-            (constant_index(ir, constant) + 1 <= 1 && is_array_length(ir, &lengths, global)))
+            is_wrong_length(ir, &lengths, global, constant_index(ir, constant)))
             continue;
         if (!decor_has(ir, global, DECOR_BUILT_IN)) {
             ir_replace(ir, global, constant);

@@ -250,15 +250,25 @@ static void push_declaration_needs(struct emitter *e, uint32_t value)
             operand = debug_none(ir);
             ir_set_arg(ir, value, i, operand);
         }
-        /* Debug instructions may refer forward, and keep their order. */
-        if (is_debug && operand > value && operand < ir->source->inst_count &&
-            debug_is_instruction(ir, operand))
+        /* These may refer forward, and keep their order. */
+        if (operand > value && operand < ir->source->inst_count &&
+            (is_debug ? debug_is_instruction(ir, operand)
+                      : ir_op(ir, value) == SpvOpExtInstWithForwardRefsKHR &&
+                            opcode_is_ext_inst(ir_op(ir, operand))))
             continue;
         push_need(e, operand);
     }
     if (decor_has(ir, value, DECOR_USES_VALUE))
         push_decoration_needs(e, value);
     push_need(e, ir_type(ir, value));
+}
+
+static bool refers_forward(const struct ir *ir, uint32_t value)
+{
+    for (uint32_t i = EXT_OPERANDS; i < ir_count(ir, value); i++)
+        if (ir_is_value(ir_arg(ir, value, i)) && !(ir_tag(ir, ir_arg(ir, value, i)) & WRITTEN))
+            return true;
+    return false;
 }
 
 static void write_declaration(struct emitter *e, uint32_t value)
@@ -269,6 +279,9 @@ static void write_declaration(struct emitter *e, uint32_t value)
                           : op == SpvOpExtInstImport ? SECTION_IMPORTS
                                                      : SECTION_GLOBALS];
 
+    /* What it named may have been declared for it, or be gone. */
+    if (op == SpvOpExtInstWithForwardRefsKHR && !refers_forward(ir, value))
+        ir_at(ir, value)->op = SpvOpExtInst;
     if (out == &e->out[SECTION_GLOBALS])
         write_line(e, out, &e->global_line, ir->locations.at[ir_at(ir, value)->location].line);
     write_instruction(e, out, value);

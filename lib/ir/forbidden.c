@@ -1,7 +1,7 @@
 /* forbidden.c: finds the constants that SPIR-V forbids where it allows a variable of that value.
  *
  * Folding can put one there, in code that never runs or that relies on robust access. Emission
- * hides it behind a copy.
+ * hides it behind a copy. So it does with an OpSampledImage, of which only a copy may be passed on.
  */
 #include "ir/constants.h"
 #include "ir/types.h"
@@ -52,6 +52,14 @@ static uint32_t excessive_count(struct ir *ir, uint32_t inst)
     return NO_OPERAND;
 }
 
+static uint32_t sampled_image(const struct ir *ir, uint32_t inst)
+{
+    for (uint32_t i = 0; ir->has_images && i < ir_count(ir, inst); i++)
+        if (ir_op(ir, ir_value_or_none(ir_arg(ir, inst, i))) == SpvOpSampledImage)
+            return i;
+    return NO_OPERAND;
+}
+
 uint32_t ir_forbidden_constant(struct ir *ir, uint32_t inst)
 {
     switch (ir_op(ir, inst)) {
@@ -70,6 +78,17 @@ uint32_t ir_forbidden_constant(struct ir *ir, uint32_t inst)
         return impossible_size(ir, inst);
     case SpvOpSetMeshOutputsEXT:
         return excessive_count(ir, inst);
+    case SpvOpStore:
+        return ir_op(ir, ir_arg(ir, inst, 1)) == SpvOpSampledImage &&
+                       !ir_has_capability(ir, SpvCapabilityBindlessTextureNV)
+                   ? 1
+                   : NO_OPERAND;
+    case SpvOpReturnValue:
+    case SpvOpFunctionCall:
+    case SpvOpSelect:
+    case SpvOpCompositeConstruct:
+    case SpvOpCompositeInsert:
+        return sampled_image(ir, inst);
     default:
         return NO_OPERAND;
     }

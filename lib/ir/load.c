@@ -9,6 +9,7 @@
 #include "ir/decor.h"
 #include "ir/table.h"
 #include "ir/types.h"
+#include "val/annotations.h"
 
 struct loader {
     struct ir *ir;
@@ -137,8 +138,8 @@ static bool is_misplaced(const struct loader *l, uint32_t decoration, uint32_t t
     }
 }
 
-/* A group may repeat what its target has, but OpDecorate may not. The search is bounded, since a
- * struct's list holds all its members'. */
+/* A group may repeat or contradict what its target has, but OpDecorate may not. The search is
+ * bounded, since a struct's list holds all its members'. */
 static bool is_repeated(const struct ir *ir, uint32_t decoration, uint32_t target)
 {
     enum { MOST_SEARCHED = 256 };
@@ -147,6 +148,10 @@ static bool is_repeated(const struct ir *ir, uint32_t decoration, uint32_t targe
     IR_EACH_DECORATION (ir, other, target) {
         if (ir_count(ir, other) == count &&
             memcmp(ir_args(ir, other), ir_args(ir, decoration), count * sizeof(uint32_t)) == 0)
+            return true;
+        if (ir_arg(ir, other, DECOR_MEMBER) == ir_arg(ir, decoration, DECOR_MEMBER) &&
+            val_decorations_clash(ir_literal(ir, other, DECOR_KIND),
+                                  ir_literal(ir, decoration, DECOR_KIND)))
             return true;
         if (++searched == MOST_SEARCHED)
             break;

@@ -1,4 +1,6 @@
 /* annotations.c: the form of annotation instructions, and what each decoration may be put on. */
+#include "val/annotations.h"
+
 #include "val/interface.h"
 
 enum target {
@@ -206,6 +208,12 @@ static uint32_t rival_of(uint32_t kind)
     default:
         return VAL_NONE;
     }
+}
+
+bool val_decorations_clash(uint32_t kind, uint32_t other)
+{
+    return kind == other ? !(targets_of(kind) & REPEATABLE)
+                         : rival_of(kind) == other || rival_of(other) == kind;
 }
 
 /* Front ends repeat decorations that come from groups or take ids, so these are let be. */

@@ -15,7 +15,7 @@ libspvmill_a_SOURCES += \
 
 # Decorations, entry points and interfaces
 libspvmill_a_SOURCES += \
-	%D%/annotations.c %D%/block_layout.c %D%/built_ins.c %D%/built_ins.def %D%/decorations.c \
+	%D%/annotations.c %D%/annotations.h %D%/block_layout.c %D%/built_ins.c %D%/built_ins.def %D%/decorations.c \
 	%D%/entry_points.c %D%/environment.c %D%/interface.c %D%/interface.h %D%/locations.c \
 	%D%/modes.c %D%/resources.c
 

@@ -1,0 +1,11 @@
+/* annotations.h: what the validator's rules for decorations mean for the optimiser. */
+#ifndef SPVMILL_VAL_ANNOTATIONS_H
+#define SPVMILL_VAL_ANNOTATIONS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Whether one target cannot be given both decorations, which may be of the same kind, directly. */
+bool val_decorations_clash(uint32_t kind, uint32_t other);
+
+#endif

@@ -110,7 +110,40 @@ static bool is_admitted(struct fuzzer *f, const spvmill_options *options, spvmil
     return is_valid(f, &strict, module);
 }
 
-/* A transforming pass may refuse a module under a rule of its own. "no-result" is our fault. */
+/* A transforming pass that cannot do what is asked refuses under a rule of its own, and "no-result"
+ * is our fault. But these leave the refusal to the validation of their result. */
+static bool asks_too_much(struct fuzzer *f, const spvmill_options *options, spvmill_module module)
+{
+    static const struct {
+        enum pass_id pass;
+        const char *rule; /* the start of its id */
+    } refusals[] = {
+        /* A value may not suit its uses, as an array's length of 0. */
+        {PASS_SPECIALIZE, ""},
+        {PASS_FREEZE, ""},
+        /* No validator checks the types in AMD's sets. */
+        {PASS_AMD, "operand-type"},
+        {PASS_AMD, "result-type"},
+        {PASS_AMD, "constituents"},
+        /* Outside Vulkan a buffer need not be a Block, and then its layout is not checked. */
+        {PASS_UNTYPED, "layout-"},
+        {PASS_DESCRIPTOR_PARTS, "resource-"},
+        {PASS_DESCRIPTOR_STRUCTS, "resource-"},
+    };
+    static const char lead[] = "the result breaks the rule ";
+    const char *rule = strstr(diagnostics_text(&f->arena, f->ctx), lead);
+
+    if (!rule)
+        return false;
+    rule += strlen(lead);
+    for (size_t n = 0; n < COUNT_OF(refusals); n++)
+        if (options_have_pass(options, refusals[n].pass) &&
+            strncmp(rule, refusals[n].rule, strlen(refusals[n].rule)) == 0)
+            return true;
+    /* Legalising admits more than it can mend. */
+    return options_have_pass(options, PASS_LEGALIZE) && !is_valid(f, options, module);
+}
+
 static const char *check_optimizer(struct fuzzer *f, spvmill_options *options,
                                    spvmill_module module, struct random *choices)
 {
@@ -127,7 +160,7 @@ static const char *check_optimizer(struct fuzzer *f, spvmill_options *options,
     if (options->switches & SWITCH_SKIP_VALIDATION && !is_admitted(f, options, module))
         return NULL;
     if (status == SPVMILL_FAILED && strcmp(first_rule(f->ctx), "no-result") == 0)
-        return explain(f, "no result", f->ctx);
+        return asks_too_much(f, options, module) ? NULL : explain(f, "no result", f->ctx);
     if (fault || status != SPVMILL_OK || !random_chance(choices, 15))
         return fault;
     if (!is_valid(f, options, output))
@@ -172,6 +205,8 @@ static const char *check_reducer(struct fuzzer *f, spvmill_options *options, spv
                                  struct random *choices)
 {
     static const uint32_t percents[] = {0, 3, 10, 30, 100};
+
+    options->val = options_input_rules(options);
     struct interest interest = {.f = f,
                                 .options = options,
                                 .percent = RANDOM_PICK(choices, percents),
@@ -224,6 +259,17 @@ static spvmill_module as_text_shows(struct arena *arena, spvmill_module module)
     return module;
 }
 
+static bool has_last_id(struct arena *arena, spvmill_module module)
+{
+    struct index ix;
+
+    index_build(&ix, arena, module.words, module.word_count);
+    for (uint32_t at = SPIRV_HEADER_WORDS; at < ix.word_count; at++)
+        if (kind_is_id(ix.kinds[at]) && ix.words[at] == UINT32_MAX)
+            return true;
+    return false;
+}
+
 /* With raw ids the text gives the same words again, and with names as many. */
 static const char *check_round_trip(struct fuzzer *f, spvmill_options *options,
                                     spvmill_module module, struct random *choices)
@@ -243,11 +289,15 @@ static const char *check_round_trip(struct fuzzer *f, spvmill_options *options,
     if (spvmill_assemble(f->judge, options, text.chars, text.length,
                          flags & SPVMILL_DIS_RAW_ID ? SPVMILL_AS_PRESERVE_NUMERIC_IDS : 0,
                          &again) != SPVMILL_OK)
-        return explain(f, "the disassembly does not assemble", f->judge);
+        /* No bound can lie above the last id. */
+        return has_last_id(&f->arena, module)
+                   ? NULL
+                   : explain(f, "the disassembly does not assemble", f->judge);
     if (again.word_count != module.word_count)
         return "the round trip changes the size";
     return !(flags & SPVMILL_DIS_RAW_ID) ||
-                   same_words(as_text_shows(&f->arena, module), again, SPIRV_HEADER_WORDS)
+                   same_words(as_text_shows(&f->arena, module), as_text_shows(&f->arena, again),
+                              SPIRV_HEADER_WORDS)
                ? NULL
                : "the round trip changes a word";
 }

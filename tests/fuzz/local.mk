@@ -23,4 +23,10 @@ $(tests_libfuzz_a_OBJECTS) $(tests_libsupport_a_OBJECTS): | $(BUILT_SOURCES)
 libfuzzer: $(filter %.a,$(FUZZ_LIBS))
 	$(AM_V_CCLD)$(CC) $(CFLAGS) -fsanitize=fuzzer $(PROGRAM_LINK_FLAGS) -o $@ $(FUZZ_LIBS)
 
+check_PROGRAMS += %D%/test-flow
+TESTS += %D%/test-flow
+%C%_test_flow_SOURCES = %D%/test_flow.c
+%C%_test_flow_CPPFLAGS = $(TEST_CPPFLAGS)
+%C%_test_flow_LDADD = tests/libinterpreter.a $(TEST_LIBS)
+
 EXTRA_DIST += %D%/long-run

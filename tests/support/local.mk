@@ -7,6 +7,7 @@ tests_libsupport_a_SOURCES = \
 	%D%/corpus.c %D%/corpus.h \
 	%D%/files.c %D%/files.h \
 	%D%/flag_table.c %D%/flag_table.h \
+	%D%/flow_graph.c %D%/flow_graph.h \
 	%D%/isolate.c %D%/isolate.h \
 	%D%/modules.c %D%/modules.h \
 	%D%/mutate.c %D%/mutate.h \

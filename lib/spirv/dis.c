@@ -245,6 +245,22 @@ static const char *explain(const struct index *ix, struct arena *arena, struct i
     }
 }
 
+/* The assembler learns no type or set from an OpUnknown, so what depends on one is shown so too. */
+static void hide_dependants(struct listing *l)
+{
+    const struct index *ix = l->ix;
+
+    for (uint32_t inst = 1; inst < ix->inst_count; inst++) {
+        uint32_t opcode = ix->insts[inst].opcode;
+        uint32_t first = index_def(ix, index_word(ix, inst, opcode_is_ext_inst(opcode) ? 3 : 1));
+
+        if (opcode == SpvOpConstant || opcode == SpvOpSpecConstant || opcode == SpvOpSwitch ||
+            opcode_is_ext_inst(opcode))
+            l->unknown[inst] |=
+                l->unknown[first] || l->unknown[index_def(ix, ix->insts[first].type)];
+    }
+}
+
 /* Marks the instructions that can be shown as OpUnknown, and reports the first fault that stays. */
 static bool admit_faults(struct listing *l, struct dis_names *names,
                          struct diagnostics *diagnostics)
@@ -267,6 +283,7 @@ static bool admit_faults(struct listing *l, struct dis_names *names,
             diagnostic->word = fault.inst ? ix->insts[fault.inst].offset : fault.word;
         return false;
     }
+    hide_dependants(l);
     return true;
 }
 

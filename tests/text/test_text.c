@@ -231,6 +231,15 @@ static void keeps_random_instructions(void **state)
     }
 }
 
+static void keeps_what_depends_on_an_unknown_instruction(void **state)
+{
+    (void)state;
+    assert_round_trip(assemble("%1 = OpTypeInt 32 0 OpUnknown(1, 4) 1 2 0 "
+                               "OpUnknown(251, 5) 2 3 1 3",
+                               SPVMILL_AS_PRESERVE_NUMERIC_IDS),
+                      SPVMILL_DIS_UNKNOWN_OPCODES);
+}
+
 /* More names than the assembler's cache holds, which differ only at one place. */
 static void tells_names_apart(void **state)
 {
@@ -303,6 +312,7 @@ int main(void)
         cmocka_unit_test(prints_long_names_as_numbers),
         cmocka_unit_test(keeps_every_number),
         cmocka_unit_test(keeps_random_instructions),
+        cmocka_unit_test(keeps_what_depends_on_an_unknown_instruction),
         cmocka_unit_test(tells_names_apart),
         cmocka_unit_test(reads_numeric_ids),
         cmocka_unit_test(scans_blocks_as_single_tokens),

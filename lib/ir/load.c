@@ -5,6 +5,7 @@
  */
 #include "ir/cfg.h"
 #include "ir/constants.h"
+#include "ir/continued.h"
 #include "ir/debug.h"
 #include "ir/decor.h"
 #include "ir/table.h"
@@ -297,7 +298,7 @@ static bool read_global(struct ir *ir, uint32_t inst)
     }
     if (op == SpvOpTypeStructContinuedINTEL || op == SpvOpConstantCompositeContinuedINTEL ||
         op == SpvOpSpecConstantCompositeContinuedINTEL)
-        ir_give_up(ir, "the optimiser does not take composites that are continued");
+        ir_give_up(ir, "a composite is continued without the capability for that");
     return !ir_is_interned(op) || ir_intern_declaration(ir, inst) == inst;
 }
 
@@ -522,9 +523,6 @@ enum { BUDGET_PER_WORD = 2000, LEAST_BUDGET = 20 * 1000 * 1000 };
 
 void ir_load(struct ir *ir, struct arena *arena, struct arena *scratch, const struct index *source)
 {
-    struct loader l = {.ir = ir, .ix = source, .least_width = 32};
-    uint32_t count = source->inst_count;
-
     *ir = (struct ir){
         .arena = arena,
         .scratch = scratch,
@@ -533,6 +531,11 @@ void ir_load(struct ir *ir, struct arena *arena, struct arena *scratch, const st
         .tag_stamp = 1,
         .budget = LEAST_BUDGET + (int64_t)source->word_count * BUDGET_PER_WORD,
     };
+    ir_join_continued(ir);
+    source = ir->source;
+    struct loader l = {.ir = ir, .ix = source, .least_width = 32};
+    uint32_t count = source->inst_count;
+
     ir_reserve(ir, count + 32);
     ir->value_count = count;
     memset(ir->insts, 0, count * sizeof *ir->insts);

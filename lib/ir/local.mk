@@ -3,6 +3,7 @@ libspvmill_a_SOURCES += \
 	%D%/check.c \
 	%D%/clone.c %D%/clone.h \
 	%D%/constants.c %D%/constants.h \
+	%D%/continued.c %D%/continued.h \
 	%D%/debug.c %D%/debug.h \
 	%D%/decor.c %D%/decor.h \
 	%D%/emit.c \

@@ -235,10 +235,12 @@ static bool needs_selection(const struct ir *ir, uint32_t label)
 {
     uint32_t branch = ir_terminator(ir, label);
 
-    return ir_op(ir, branch) == SpvOpBranchConditional && ir->structured &&
-           ir_block(ir, ir_arg(ir, branch, 1))->depth == UINT32_MAX &&
-           ir_block(ir, ir_arg(ir, branch, 2))->depth == UINT32_MAX &&
-           ir_arg(ir, branch, 1) != ir_arg(ir, branch, 2);
+    if (ir_op(ir, branch) != SpvOpBranchConditional || !ir->structured)
+        return false;
+    IR_EACH_SUCCESSOR (ir, target, label)
+        if (ir_block(ir, target)->depth != UINT32_MAX || !cfg_dominates(ir, label, target))
+            return false;
+    return ir_arg(ir, branch, 1) != ir_arg(ir, branch, 2);
 }
 
 static void find_constructs(const struct builder *b)

@@ -115,7 +115,7 @@ static uint32_t find_heir(struct ir *ir, uint32_t header, uint32_t target, uint3
 
     if (merge == target || !ir->structured)
         return 0;
-    bool is_arm = other && !ir_block(ir, other)->roles;
+    bool is_arm = other && !ir_block(ir, other)->owner;
     bool stays = is_arm && cfg_forward_pred_count(ir, other) > 1 &&
                  ir_block(ir, other)->order > ir_block(ir, target)->order;
     uint32_t leaver = merge ? first_early_exit(ir, header, merge, is_arm && !stays ? other : 0) : 0;

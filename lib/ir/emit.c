@@ -506,6 +506,7 @@ static void emit_function(struct emitter *e, struct ir_function *function)
         emit(e, SECTION_CODE, param);
     IR_EACH_BLOCK (label, function) {
         uint32_t terminator = ir_terminator(ir, label);
+        bool has_sampled_image = false;
 
         if (decor_has(ir, label, DECOR_USES_VALUE))
             declare_needs(e, label);
@@ -515,7 +516,8 @@ static void emit_function(struct emitter *e, struct ir_function *function)
                 emit_debug_before(e, function, label, inst);
             if (inst == terminator && ir_block(ir, label)->construct)
                 emit_merge(e, label);
-            if (ir_may_forbid_constant(ir_op(ir, inst)))
+            has_sampled_image |= ir_op(ir, inst) == SpvOpSampledImage;
+            if (has_sampled_image || ir_may_forbid_constant(ir_op(ir, inst)))
                 hide_forbidden_constants(e, inst);
             if (!write_if_usual(e, &e->out[SECTION_CODE], inst))
                 emit(e, SECTION_CODE, inst);

@@ -54,7 +54,7 @@ static uint32_t excessive_count(struct ir *ir, uint32_t inst)
 
 static uint32_t sampled_image(const struct ir *ir, uint32_t inst)
 {
-    for (uint32_t i = 0; ir->has_images && i < ir_count(ir, inst); i++)
+    for (uint32_t i = 0; i < ir_count(ir, inst); i++)
         if (ir_op(ir, ir_value_or_none(ir_arg(ir, inst, i))) == SpvOpSampledImage)
             return i;
     return NO_OPERAND;

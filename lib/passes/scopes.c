@@ -90,6 +90,20 @@ static uint32_t breaker(const struct ir *ir, uint32_t scope, uint32_t pred)
                                                                                      : TANGLED;
 }
 
+/* Whether a selection's merge block can become a plain one: a single block leads to it, and it
+ * would not then need a selection of its own. */
+static bool can_demote_merge(const struct ir *ir, uint32_t header, uint32_t merge)
+{
+    uint32_t pred = ir_block(ir, merge)->preds[0];
+
+    if (cfg_forward_pred_count(ir, merge) != 1)
+        return false;
+    IR_EACH_SUCCESSOR (ir, successor, pred)
+        if (pred != header && !ir_block(ir, successor)->owner)
+            return false;
+    return true;
+}
+
 static bool scope_to_selection(struct ir *ir, struct ir_function *function, uint32_t scope)
 {
     uint32_t body = ir_arg(ir, ir_terminator(ir, scope), 1);
@@ -107,7 +121,7 @@ static bool scope_to_selection(struct ir *ir, struct ir_function *function, uint
         const struct ir_block *block = ir_block(ir, heir);
         uint32_t merge = cfg_merge(ir, heir), control = block->control;
 
-        if (block->construct > CONSTRUCT_IF || (merge && cfg_forward_pred_count(ir, merge) != 1))
+        if (block->construct > CONSTRUCT_IF || (merge && !can_demote_merge(ir, heir, merge)))
             return false;
         cfg_set_construct(ir, heir, CONSTRUCT_IF, end, 0);
         ir_block(ir, heir)->control = control;

@@ -259,7 +259,8 @@ static spvmill_module as_text_shows(struct arena *arena, spvmill_module module)
     return module;
 }
 
-static bool has_last_id(struct arena *arena, spvmill_module module)
+/* Text cannot say which of two definitions an id means, nor give a bound above the last id. */
+static bool is_beyond_text(struct arena *arena, spvmill_module module)
 {
     struct index ix;
 
@@ -267,7 +268,7 @@ static bool has_last_id(struct arena *arena, spvmill_module module)
     for (uint32_t at = SPIRV_HEADER_WORDS; at < ix.word_count; at++)
         if (kind_is_id(ix.kinds[at]) && ix.words[at] == UINT32_MAX)
             return true;
-    return false;
+    return ix.redefinitions.count;
 }
 
 /* With raw ids the text gives the same words again, and with names as many. */
@@ -284,15 +285,13 @@ static const char *check_round_trip(struct fuzzer *f, spvmill_options *options,
         spvmill_disassemble(f->ctx, module.words, module.word_count, flags, &text);
     const char *fault = check_status(f, status);
 
-    if (fault || status != SPVMILL_OK || flags & (SPVMILL_DIS_COLOR | SPVMILL_DIS_REORDER_BLOCKS))
+    if (fault || status != SPVMILL_OK || flags & (SPVMILL_DIS_COLOR | SPVMILL_DIS_REORDER_BLOCKS) ||
+        is_beyond_text(&f->arena, module))
         return fault;
     if (spvmill_assemble(f->judge, options, text.chars, text.length,
                          flags & SPVMILL_DIS_RAW_ID ? SPVMILL_AS_PRESERVE_NUMERIC_IDS : 0,
                          &again) != SPVMILL_OK)
-        /* No bound can lie above the last id. */
-        return has_last_id(&f->arena, module)
-                   ? NULL
-                   : explain(f, "the disassembly does not assemble", f->judge);
+        return explain(f, "the disassembly does not assemble", f->judge);
     if (again.word_count != module.word_count)
         return "the round trip changes the size";
     return !(flags & SPVMILL_DIS_RAW_ID) ||

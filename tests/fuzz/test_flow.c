@@ -196,6 +196,27 @@ static const char *compare_runs(struct trial *t, const struct function *f, spvmi
     return NULL;
 }
 
+/* The specification wants a merge instruction for each branch that is no exit. Like spirv-val, the
+ * validator also lets one go to any block that an earlier condition names. The optimiser takes that
+ * only for the arms and cases of a header. */
+static bool leans_on_other_branch(const struct flow_graph *g)
+{
+    uint32_t named = 0;
+
+    for (const struct flow_block *b = g->blocks; b < g->blocks + g->count; b++) {
+        if (b->merge == NO_BLOCK)
+            continue;
+        named |= 1u << b->merge | 1u << b->continue_target;
+        for (uint32_t n = 0; b->continue_target == NO_BLOCK && n < b->target_count; n++)
+            named |= 1u << b->targets[n];
+    }
+    for (const struct flow_block *b = g->blocks; b < g->blocks + g->count; b++)
+        if (b->merge == NO_BLOCK && b->target_count == 2 && b->targets[0] != b->targets[1] &&
+            !(named & (1u << b->targets[0] | 1u << b->targets[1])))
+            return true;
+    return false;
+}
+
 /* Returns whether the function is valid. */
 static bool try_function(struct trial *t, const struct function *f)
 {
@@ -237,7 +258,7 @@ int main(int argc, char **argv)
         flow_graph_edit(&f.graph, &t.random);
         fill_blocks(&f, &t.random);
         arena_reset(&t.arena);
-        if (try_function(&t, &f))
+        if (!leans_on_other_branch(&f.graph) && try_function(&t, &f))
             valid = f.graph;
     }
     printf("%u graphs, %u valid, %u runs compared, %u faults\n", edit_count, t.valid_count,

@@ -271,6 +271,31 @@ static void a_narrow_index_can_name_a_late_member(void **state)
     assert_int_equal(count_of(result_of(f, "-O"), SpvOpVariable), 0);
 }
 
+/* As an initialiser or one construction, the table would have more words than an instruction may.
+ */
+static void a_vast_table_stays_in_pieces(void **state)
+{
+    enum { LENGTH = 66000 };
+    struct fixture *f = *state;
+    struct text text = {.arena = &f->arena};
+
+    text_printf(&text,
+                "%s %%length = OpConstant %%int %d %%table = OpTypeArray %%int %%length\n"
+                "%%to_table = OpTypePointer Function %%table\n",
+                PREAMBLE, LENGTH);
+    for (uint32_t n = 0; n < LENGTH; n++)
+        text_printf(&text, "%%c%u = OpConstant %%int %u\n", n, n);
+    text_add(&text, "%f = OpFunction %int None %t %x = OpFunctionParameter %int %l = OpLabel\n"
+                    "%v = OpVariable %to_table Function\n");
+    for (uint32_t n = 0; n < LENGTH; n++)
+        text_printf(&text, "%%p%u = OpAccessChain %%local %%v %%c%u OpStore %%p%u %%c%u\n", n, n, n,
+                    n);
+    text_add(&text, "%p = OpAccessChain %local %v %x %r = OpLoad %int %p\n"
+                    "OpReturnValue %r OpFunctionEnd\n");
+    f->input = must_assemble(&f->arena, "", text_string(&text));
+    assert_int_equal(count_of(result_of(f, "-O"), SpvOpStore), LENGTH);
+}
+
 static const char *key_of(struct fixture *f, const char *flags)
 {
     spvmill_options *options = must_parse_options(flags);
@@ -379,6 +404,7 @@ int main(void)
         TEST(inlining_stops_at_the_nesting_limit),
         TEST(cost_does_not_follow_the_call_tree),
         TEST(a_narrow_index_can_name_a_late_member),
+        TEST(a_vast_table_stays_in_pieces),
         TEST(keys_differ_where_results_may),
         TEST(a_bad_flag_changes_nothing),
         TEST(validating_elsewhere_gives_the_same_result),

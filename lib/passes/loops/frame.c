@@ -24,6 +24,7 @@ struct driver {
     uint32_t first_new_value;
     struct map settled; /* by header: it is not to be looked at again */
     uint32_t clean_up;  /* after the last round */
+    uint64_t budget;    /* for all that the pass adds to the module, as this round began */
 };
 
 /* Flags and controls */
@@ -130,8 +131,7 @@ static const char *make_plan(const struct driver *d, struct loop_job *job, struc
         return "it is not marked Unroll";
     if ((why = d->pass->plan(job, plan)))
         return why;
-    uint64_t size = (uint64_t)ir->code_size > *grown ? (uint64_t)ir->code_size - *grown : 0;
-    if (plan->growth && *grown + plan->growth > d->pass->allowance + GROWTH_FACTOR * size)
+    if (plan->growth && *grown + plan->growth > d->budget)
         return "the module would outgrow its budget";
     *grown += plan->growth;
     return NULL;
@@ -204,7 +204,10 @@ static bool run_round(struct driver *d)
     struct ir *ir = d->ir;
     struct arena_mark mark = arena_mark(ir->scratch);
     struct loop_job job = {.ir = ir, .function = d->function, .call = d->call};
+    uint64_t grown = d->call->run->grown[d->pass->id];
+    uint64_t size = (uint64_t)ir->code_size > grown ? (uint64_t)ir->code_size - grown : 0;
 
+    d->budget = d->pass->allowance + GROWTH_FACTOR * size;
     job.alias = (struct alias){.ir = ir, .trusts_bindings = true};
     job.tree = loop_tree_build(ir, d->function);
     job.busy = ARENA_ZERO(ir->scratch, bool, job.tree.count);
@@ -273,7 +276,7 @@ void promote_first(const struct pass_call *call, struct ir_function *function)
 bool loop_pass_run_once(struct ir *ir, struct ir_function *function, const struct pass_call *call,
                         const struct loop_pass *pass)
 {
-    struct driver d = {ir, function, call, pass, false, UINT32_MAX, {0}, 0};
+    struct driver d = {ir, function, call, pass, false, UINT32_MAX, {0}, 0, 0};
     bool separated = loops_separate(ir, function);
 
     return run_round(&d) || separated;
@@ -282,7 +285,7 @@ bool loop_pass_run_once(struct ir *ir, struct ir_function *function, const struc
 bool loop_pass_run(struct ir *ir, struct ir_function *function, const struct pass_call *call,
                    const struct loop_pass *pass)
 {
-    struct driver d = {ir, function, call, pass, true, 0, {0}, 0};
+    struct driver d = {ir, function, call, pass, true, 0, {0}, 0, 0};
     bool changed = false;
 
     if (!function->has_cycles)

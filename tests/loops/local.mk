@@ -16,6 +16,6 @@ LOOP_TEST_SOURCES = %D%/sample.c %D%/sample.h %D%/loaded.c %D%/loaded.h
 %C%_test_fission_LDADD = $(TEST_LIBS)
 
 EXTRA_PROGRAMS += measure-loops
-measure_loops_SOURCES = %D%/measure.c %D%/loaded.c %D%/loaded.h
-measure_loops_CPPFLAGS = $(TEST_CPPFLAGS) $(PEER_CFLAGS)
-measure_loops_LDADD = tests/libgenerator.a tests/libinterpreter.a $(TEST_LIBS) $(PEER_LIBS)
+measure_loops_SOURCES = %D%/measure.c
+measure_loops_CPPFLAGS = $(TEST_CPPFLAGS)
+measure_loops_LDADD = tests/libgenerator.a tests/libinterpreter.a $(TEST_LIBS)

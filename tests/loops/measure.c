@@ -1,287 +1,169 @@
-/* measure.c: how often each loop pass has its effect, and how fast it is, beside spirv-opt's. */
+/* measure.c: how often each loop pass acts on random programs, and how its time grows. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "analysis/loops.h"
-#include "base/map.h"
 #include "generator/generate.h"
-#include "loops/loaded.h"
-#include "support/corpus.h"
-#include "support/isolate.h"
 #include "support/modules.h"
-#include "support/peer.h"
 
 static const char usage[] =
-    "usage: measure-loops [OPTIONS]\n"
-    "Has spirv-opt put the corpus in SSA form, and runs each loop pass of both optimisers on it.\n"
-    "Times leave validation out. Modules on which spirv-opt fails, or gives an invalid result, "
-    "are\n"
-    "left out of that pass's row.\n"
-    "  -n N      a sample of N modules\n"
-    "  -f TEXT   only the flags that contain TEXT\n"
-    "  -v        list the modules on which only spirv-opt's pass has its effect\n"
-    "  -o FOLDER write the modules in SSA form to FOLDER\n"
-    "  -g N      instead, count spvmill's effects on N random programs that are rich in loops";
+    "usage: measure-loops -g N | -l N\n"
+    "  -g N  count the random programs, of N that are rich in loops, on which each pass acts\n"
+    "  -l N  time each pass on modules of N loops and of ten times as many, without validation";
 
-#define TO_SSA "--ssa-rewrite --eliminate-dead-code-aggressive"
-
-enum { SECONDS_PER_JOB = 20, MOST_TRIES = 4 };
-
-/* What a pass changes, by which it is seen to have done more than put a loop in canonical form. */
-enum feature { LOOP_COUNT, CODE_IN_LOOPS, PRODUCTS, PLACES, FEATURE_COUNT };
-
-static const struct row {
-    const char *flag;
-    enum feature feature;
-    const char *note; /* in spvmill's explanations, which are the stricter sign; or NULL */
-} rows[] = {
-    {"--loop-fission=4", LOOP_COUNT, "is split"},
-    {"--loop-fusion=64", LOOP_COUNT, "is fused"},
-    {"--loop-invariant-code-motion", CODE_IN_LOOPS, "moved in front"},
-    {"--loop-peeling", LOOP_COUNT, "rounds peeled"},
-    {"--loop-unroll", LOOP_COUNT, "is unrolled"},
-    {"--loop-unroll-partial=2", CODE_IN_LOOPS, "unrolled"},
-    {"--loop-unswitch", LOOP_COUNT, "is unswitched"},
-    {"--strength-reduction", PRODUCTS, NULL},
-    {"--code-sink", PLACES, NULL},
+static const char *const flags[] = {
+    "--loop-fission=4", "--loop-fusion=64",     "--loop-invariant-code-motion",
+    "--loop-peeling",   "--loop-unroll",        "--loop-unroll-partial=2",
+    "--loop-unswitch",  "--strength-reduction", "--code-sink",
 };
 
-enum { ROW_COUNT = COUNT_OF(rows) };
+enum { FLAG_COUNT = COUNT_OF(flags), GROWTH = 10, TIMINGS = 5 };
 
-struct total {
-    uint32_t modules, ours, peers, both, faults;
-    double our_seconds, peer_seconds;
-};
-
-struct measurement {
-    struct arena arena, scratch;
-    const char *substring, *folder;
-    bool verbose;
-    spvmill_context *ctx;
-    spvmill_options *options[ROW_COUNT], *explaining[ROW_COUNT];
-    corpus_list entries;
-    struct total *totals;
-
-    struct arena held; /* the module in SSA form, for the jobs of one entry */
-    const struct corpus_entry *held_entry;
-    spvmill_module ssa;
-};
-
-static double clock_seconds(clockid_t clock)
+/* A loop pass that has only promoted variables, or made a canonical form, gives back its input. */
+static bool acts(spvmill_context *ctx, const spvmill_options *options, spvmill_module input)
 {
-    struct timespec time;
-
-    clock_gettime(clock, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
-static uint64_t feature_of(struct arena *arena, spvmill_module module, enum feature feature)
-{
-    struct ir *ir = load_module(arena, module);
-    uint64_t counts[FEATURE_COUNT] = {0};
-
-    IR_EACH_FUNCTION (ir, function) {
-        struct loop_tree tree = loop_tree_build(ir, function);
-
-        counts[LOOP_COUNT] += tree.count;
-        IR_EACH_BLOCK (label, function) {
-            uint32_t place = ir_block(ir, label)->order, size = 0;
-
-            for (uint32_t inst = ir_first_code(ir, label); inst != ir_terminator(ir, label);
-                 inst = ir_next(ir, inst), size++)
-                counts[PRODUCTS] += ir_op(ir, inst) == SpvOpIMul;
-            for (struct loop *loop = tree.count ? tree.innermost[place] : NULL; loop;
-                 loop = loop->parent)
-                counts[CODE_IN_LOOPS] += size;
-            counts[PLACES] = hash_mix(counts[PLACES], size);
-        }
-    }
-    unload_module(ir);
-    return counts[feature];
-}
-
-/* The statistics are in wall time, so a call during which others had the CPU is made again. */
-static spvmill_status time_ours(struct measurement *m, uint32_t row, spvmill_module input,
-                                spvmill_module *output)
-{
-    for (uint32_t tries = 1;; tries++) {
-        double start = clock_seconds(CLOCK_PROCESS_CPUTIME_ID), all = 1e-9, rest = 0;
-        spvmill_status status =
-            spvmill_optimize(m->ctx, m->options[row], input.words, input.word_count, output);
-        double seconds = clock_seconds(CLOCK_PROCESS_CPUTIME_ID) - start;
-        const spvmill_statistics *statistics = spvmill_last_statistics(m->ctx);
-
-        for (size_t i = 0; i < statistics->pass_count; i++) {
-            double part = (double)statistics->passes[i].nanoseconds / 1e9;
-
-            all += part;
-            rest += strcmp(statistics->passes[i].name, "validate") != 0 ? part : 0;
-        }
-        if (all < 1.1 * seconds || tries == MOST_TRIES) {
-            m->totals[row].our_seconds += seconds * rest / all;
-            return status;
-        }
-    }
-}
-
-/* Returns whether the pass had its effect. */
-static bool run_ours(struct measurement *m, uint32_t row, spvmill_module input, const char *name)
-{
-    struct total *total = &m->totals[row];
+    struct arena arena = {0};
     spvmill_module output;
-    spvmill_status status = time_ours(m, row, input, &output);
 
-    total->modules++;
-    if (status != SPVMILL_OK) {
-        printf("%s %s: %s", name, rows[row].flag, diagnostics_text(&m->scratch, m->ctx));
-        total->faults++;
-        return false;
-    }
-    if (rows[row].note)
-        spvmill_optimize(m->ctx, m->explaining[row], input.words, input.word_count, &output);
-    bool has_effect = rows[row].note
-                          ? strstr(diagnostics_text(&m->scratch, m->ctx), rows[row].note) != NULL
-                          : feature_of(&m->scratch, output, rows[row].feature) !=
-                                feature_of(&m->scratch, input, rows[row].feature);
-    total->ours += has_effect;
-    return has_effect;
+    if (spvmill_optimize(ctx, options, input.words, input.word_count, &output) != SPVMILL_OK)
+        die("%s", diagnostics_text(&arena, ctx));
+    return output.word_count != input.word_count ||
+           memcmp(output.words, input.words, input.word_count * sizeof *input.words) != 0;
 }
 
-static spvmill_module valid_peer_result(struct measurement *m, const char *flags,
-                                        spvmill_module input, double *seconds)
+static void count_effects(spvmill_context *ctx, spvmill_options **options, uint32_t count)
 {
-    double start = clock_seconds(CLOCK_PROCESS_CPUTIME_ID);
-    spvmill_module output = peer_optimize(&m->held, flags, false, input);
+    struct arena arena = {0};
+    uint32_t effects[FLAG_COUNT] = {0};
 
-    *seconds = clock_seconds(CLOCK_PROCESS_CPUTIME_ID) - start;
-    return output.word_count && spvmill_validate(m->ctx, m->options[0], output.words,
-                                                 output.word_count) == SPVMILL_OK
-               ? output
-               : (spvmill_module){0};
-}
-
-static void run_job(void *user, uint32_t job)
-{
-    struct measurement *m = user;
-    const struct corpus_entry *entry = &m->entries.at[job / ROW_COUNT];
-    uint32_t row = job % ROW_COUNT;
-    double seconds;
-
-    if (!strstr(rows[row].flag, m->substring))
-        return;
-    arena_reset(&m->scratch);
-    if (m->held_entry != entry) {
-        arena_reset(&m->held);
-        m->ssa = valid_peer_result(m, TO_SSA, corpus_load(&m->held, m->ctx, entry), &seconds);
-        m->held_entry = entry;
-        if (m->folder && m->ssa.word_count)
-            write_module(arena_printf(&m->held, "%s/%s", m->folder, entry->path), m->ssa);
-    }
-    spvmill_module theirs =
-        m->ssa.word_count ? valid_peer_result(m, rows[row].flag, m->ssa, &seconds) : m->ssa;
-    if (!theirs.word_count)
-        return;
-
-    bool by_peer = feature_of(&m->scratch, theirs, rows[row].feature) !=
-                   feature_of(&m->scratch, m->ssa, rows[row].feature);
-    bool by_us = run_ours(m, row, m->ssa, entry->path);
-    m->totals[row].peers += by_peer;
-    m->totals[row].both += by_peer && by_us;
-    m->totals[row].peer_seconds += seconds;
-    if (m->verbose && by_peer && !by_us)
-        printf("only spirv-opt: %s %s\n", rows[row].flag, entry->path);
-    fflush(stdout);
-}
-
-static void lose_job(void *user, uint32_t job, const char *how)
-{
-    const struct measurement *m = user;
-
-    printf("left out: %s %s: %s\n", rows[job % ROW_COUNT].flag, m->entries.at[job / ROW_COUNT].path,
-           how);
-    fflush(stdout);
-}
-
-static void measure_corpus(struct measurement *m, uint32_t sample)
-{
-    corpus_list all = corpus_read(&m->arena);
-
-    peer_require();
-    for (uint32_t i = 0; i < all.count; i++)
-        if (all.at[i].valid && !all.at[i].is_text)
-            VEC_PUSH(&m->arena, &m->entries, all.at[i]);
-    corpus_sample(&m->entries, sample, 1);
-    isolate_run(&(struct isolated_jobs){m->entries.count * ROW_COUNT, SECONDS_PER_JOB, m, run_job,
-                                        lose_job});
-}
-
-static void measure_programs(struct measurement *m, uint32_t count)
-{
     for (uint32_t seed = 1; seed <= count; seed++) {
-        arena_reset(&m->scratch);
-
-        const struct program *program = generate_program(
-            &m->scratch, (struct program_request){.seed = seed, .loop_rich = true});
+        const struct program *program =
+            generate_program(&arena, (struct program_request){.seed = seed, .loop_rich = true});
         spvmill_module module = must_assemble(
-            &m->scratch, arena_printf(&m->scratch, "--target-env=%s", program->env), program->text);
-        for (uint32_t row = 0; row < ROW_COUNT; row++)
-            if (strstr(rows[row].flag, m->substring))
-                run_ours(m, row, module, arena_printf(&m->scratch, "seed %u", seed));
+            &arena, arena_printf(&arena, "--target-env=%s", program->env), program->text);
+
+        for (uint32_t n = 0; n < FLAG_COUNT; n++)
+            effects[n] += acts(ctx, options[n], module);
+        arena_reset(&arena);
+    }
+    for (uint32_t n = 0; n < FLAG_COUNT; n++)
+        printf("%-30s %6u %5.1f%%\n", flags[n], effects[n], 100.0 * effects[n] / count);
+    arena_destroy(&arena);
+}
+
+/* Growth. In these texts @ stands for the number of a loop, and $ for that of its function. */
+
+static const char declarations[] =
+    "OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450\n"
+    "OpDecorate %ints ArrayStride 4 OpDecorate %block Block OpMemberDecorate %block 0 Offset 0\n"
+    "OpDecorate %a Binding 0 OpDecorate %b Binding 1\n"
+    "%void = OpTypeVoid %bool = OpTypeBool %int = OpTypeInt 32 1\n"
+    "%zero = OpConstant %int 0 %one = OpConstant %int 1 %three = OpConstant %int 3\n"
+    "%ints = OpTypeRuntimeArray %int %block = OpTypeStruct %ints\n"
+    "%p = OpTypePointer StorageBuffer %int %pb = OpTypePointer StorageBuffer %block\n"
+    "%a = OpVariable %pb StorageBuffer %b = OpVariable %pb StorageBuffer\n"
+    "%type = OpTypeFunction %void %int %bool\n";
+
+/* Each pass has work in it, given another such loop next to it. */
+static const char loop[] =
+    "OpBranch %before@ %before@ = OpLabel OpBranch %head@\n"
+    "%head@ = OpLabel %i@ = OpPhi %int %zero %before@ %up@ %next@\n"
+    "%more@ = OpSLessThan %bool %i@ %three OpLoopMerge %end@ %next@ Unroll\n"
+    "OpBranchConditional %more@ %body@ %end@\n"
+    "%body@ = OpLabel %square@ = OpIMul %int %n$ %n$ %x@ = OpIMul %int %i@ %three\n"
+    "%p@ = OpAccessChain %p %a %zero %i@ %q@ = OpAccessChain %p %b %zero %i@\n"
+    "OpSelectionMerge %middle@ None OpBranchConditional %flag$ %if_flag@ %middle@\n"
+    "%if_flag@ = OpLabel OpStore %p@ %x@ OpBranch %middle@\n"
+    "%middle@ = OpLabel %is_first@ = OpIEqual %bool %i@ %zero\n"
+    "OpSelectionMerge %last@ None OpBranchConditional %is_first@ %if_first@ %last@\n"
+    "%if_first@ = OpLabel OpStore %q@ %square@ OpBranch %last@ %last@ = OpLabel OpBranch %next@\n"
+    "%next@ = OpLabel %up@ = OpIAdd %int %i@ %one OpBranch %head@ %end@ = OpLabel\n";
+
+static const char function[] = "%f$ = OpFunction %void None %type %n$ = OpFunctionParameter %int\n"
+                               "%flag$ = OpFunctionParameter %bool %entry$ = OpLabel\n";
+
+static void add_numbered(struct text *text, const char *pattern, uint32_t number, uint32_t size)
+{
+    for (const char *c = pattern; *c; c++) {
+        if (*c == '@' || *c == '$')
+            text_printf(text, "%u", *c == '@' ? number : number / size);
+        else
+            text_add_char(text, *c);
     }
 }
 
-static uint32_t report(const struct measurement *m)
+static spvmill_module many_loops(struct arena *arena, uint32_t count, uint32_t per_function)
 {
-    uint32_t faults = 0;
+    struct text text = {.arena = arena};
 
-    printf("%-30s %8s %8s %10s %6s %14s\n", "pass", "modules", "spvmill", "spirv-opt", "both",
-           "times as fast");
-    for (uint32_t row = 0; row < ROW_COUNT; row++) {
-        const struct total *total = &m->totals[row];
-
-        if (total->modules)
-            printf("%-30s %8u %8u %10u %6u %14.1f\n", rows[row].flag, total->modules, total->ours,
-                   total->peers, total->both, total->peer_seconds / total->our_seconds);
-        faults += total->faults;
+    text_add(&text, declarations);
+    for (uint32_t n = 0; n < count; n++) {
+        if (n % per_function == 0)
+            add_numbered(&text, function, n, per_function);
+        add_numbered(&text, loop, n, per_function);
+        if ((n + 1) % per_function == 0 || n + 1 == count)
+            text_add(&text, "OpReturn OpFunctionEnd\n");
     }
-    return faults;
+    return must_assemble(arena, "", text_string(&text));
+}
+
+/* The least of a few, in milliseconds of CPU time. */
+static double time_pass(spvmill_context *ctx, const spvmill_options *options, spvmill_module module)
+{
+    double least = 0;
+
+    for (uint32_t i = 0; i < TIMINGS; i++) {
+        clock_t start = clock();
+
+        if (!acts(ctx, options, module))
+            die("a pass has nothing to do in the module of many loops");
+        double taken = 1e3 * (double)(clock() - start) / CLOCKS_PER_SEC;
+        least = i && least < taken ? least : taken;
+    }
+    return least;
+}
+
+static void measure_growth(spvmill_context *ctx, spvmill_options **options, uint32_t count,
+                           uint32_t per_function)
+{
+    struct arena arena = {0};
+    spvmill_module small = many_loops(&arena, count, per_function);
+    spvmill_module large = many_loops(&arena, count * GROWTH, per_function);
+
+    for (uint32_t n = 0; n < FLAG_COUNT; n++) {
+        if (spvmill_options_validate_elsewhere(ctx, options[n]) != SPVMILL_OK)
+            die("%s", diagnostics_text(&arena, ctx));
+        double before = time_pass(ctx, options[n], small),
+               after = time_pass(ctx, options[n], large);
+
+        printf("%-30s %8.2f ms %8.2f ms %6.1f times\n", flags[n], before, after, after / before);
+    }
+    arena_destroy(&arena);
 }
 
 int main(int argc, char **argv)
 {
-    struct measurement m = {.substring = "", .ctx = must_create_context()};
-    uint32_t sample = UINT32_MAX, program_count = 0;
+    int option = getopt(argc, argv, "g:l:");
 
-    for (int option; (option = getopt(argc, argv, "n:f:vo:g:")) != -1;) {
-        if (option == 'n' || option == 'g')
-            *(option == 'n' ? &sample : &program_count) = must_parse_count(optarg);
-        else if (option == 'f' || option == 'o')
-            *(option == 'f' ? &m.substring : &m.folder) = optarg;
-        else if (option == 'v')
-            m.verbose = true;
-        else
-            die("%s", usage);
-    }
-    m.totals = isolate_shared_memory(ROW_COUNT * sizeof *m.totals);
-    for (uint32_t row = 0; row < ROW_COUNT; row++) {
-        m.options[row] = must_parse_options(rows[row].flag);
-        m.explaining[row] =
-            must_parse_options(arena_printf(&m.arena, "--explain-loops %s", rows[row].flag));
-    }
-    if (program_count)
-        measure_programs(&m, program_count);
-    else
-        measure_corpus(&m, sample);
+    if ((option != 'g' && option != 'l') || optind != argc)
+        die("%s", usage);
+    uint32_t count = must_parse_count(optarg);
+    spvmill_context *ctx = must_create_context();
+    spvmill_options *options[FLAG_COUNT];
 
-    uint32_t faults = report(&m);
-    for (uint32_t row = 0; row < ROW_COUNT; row++) {
-        spvmill_options_destroy(m.options[row]);
-        spvmill_options_destroy(m.explaining[row]);
+    for (uint32_t n = 0; n < FLAG_COUNT; n++)
+        options[n] = must_parse_options(flags[n]);
+    if (option == 'g') {
+        count_effects(ctx, options, count);
+    } else {
+        puts("All in one function:");
+        measure_growth(ctx, options, count, UINT32_MAX);
+        puts("Two in each function:");
+        measure_growth(ctx, options, count, 2);
     }
-    spvmill_context_destroy(m.ctx);
-    arena_destroy(&m.arena);
-    arena_destroy(&m.scratch);
-    return faults ? EXIT_FAILURE : EXIT_SUCCESS;
+    for (uint32_t n = 0; n < FLAG_COUNT; n++)
+        spvmill_options_destroy(options[n]);
+    spvmill_context_destroy(ctx);
+    return EXIT_SUCCESS;
 }

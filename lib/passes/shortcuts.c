@@ -89,6 +89,11 @@ ANY(has_calls, INDEX_CODE, op == SpvOpFunctionCall)
 ANY(has_kills, INDEX_CODE, op == SpvOpKill || op == SpvOpTerminateInvocation)
 ANY(has_dont_inline, INDEX_CODE, op == SpvOpFunction && index_word(ix, inst, 3) & SpvFunctionControlDontInlineMask)
 ANY(has_derivatives_or_barriers, INDEX_CODE, op == SpvOpControlBarrier || grammar_op(op)->traits & OP_DERIVATIVE)
+ANY(has_branches, INDEX_CODE, op >= SpvOpBranch && op <= SpvOpSwitch)
+ANY(has_products, INDEX_CODE, op == SpvOpIMul || op == SpvOpUDiv || op == SpvOpUMod)
+ANY(has_loops, INDEX_CODE, op == SpvOpLoopMerge)
+ANY(has_loops_to_unroll, INDEX_CODE,
+    op == SpvOpLoopMerge && index_word(ix, inst, 3) & (SpvLoopControlUnrollMask | SpvLoopControlPartialCountMask))
 /* clang-format on */
 
 /* Marks a function by the number of its OpFunction. */
@@ -131,10 +136,19 @@ static const struct shortcut {
     [PASS_FREEZE].concerns = has_spec_constants,
     [PASS_INVALID_OPCODES].concerns = has_derivatives_or_barriers,
     [PASS_JOIN_SAMPLERS].concerns = holds_images_or_samplers,
+    [PASS_LOOP_FISSION].concerns = has_loops,
+    [PASS_LOOP_FUSION].concerns = has_loops,
+    [PASS_LOOP_INVARIANTS].concerns = has_loops,
+    [PASS_LOOP_PEELING].concerns = has_loops,
+    [PASS_LOOP_UNROLL].concerns = has_loops_to_unroll,
+    [PASS_LOOP_UNROLL_PARTIAL].concerns = has_loops_to_unroll,
+    [PASS_LOOP_UNSWITCH].concerns = has_loops,
     [PASS_PRIVATE_TO_LOCAL].concerns = has_private_variables,
     [PASS_REMOVE_DONT_INLINE].concerns = has_dont_inline,
+    [PASS_SINK].concerns = has_branches,
     [PASS_SPEC_DEFAULTS].concerns = has_spec_constants,
     [PASS_SPREAD_VOLATILE].concerns = has_changing_built_ins,
+    [PASS_STRENGTH].concerns = has_products,
     [PASS_STRIP_NONSEMANTIC].concerns = has_nonsemantics,
     [PASS_STRIP_REFLECT].concerns = has_nonsemantics,
     [PASS_WRAP_KILL].concerns = has_kills,
@@ -156,7 +170,8 @@ static bool may_take_shortcuts(const struct pipeline_run *run)
             bits_test(options->skipped, pass))
             return false;
     }
-    return run->part == PIPELINE_WHOLE && options->steps.count <= options->pass_limit;
+    return run->part == PIPELINE_WHOLE && !run->notes &&
+           options->steps.count <= options->pass_limit;
 }
 
 #ifndef NDEBUG

@@ -116,20 +116,24 @@ const char *loop_obstacle(const struct ir *ir, const struct loop *loop)
                : NULL;
 }
 
-static const char *make_plan(const struct driver *d, struct loop_job *job, struct loop_plan *plan)
+static const char *screen(const struct driver *d, const struct loop_tree *tree,
+                          const struct loop *loop)
 {
-    struct ir *ir = d->ir;
-    const struct loop *loop = plan->loop;
-    uint64_t *grown = &d->call->run->grown[d->pass->id];
-    const char *why = loop_obstacle(ir, loop);
+    const char *why = loop_obstacle(d->ir, loop);
 
     if (why)
         return why;
     if (loop->height > MOST_HEIGHT || d->function->max_depth + ADDED_DEPTH > SPIRV_MAX_NESTING)
         return "its nesting is too deep";
-    if (d->pass->wanted_controls && !(cfg_control(ir, loop->header) & d->pass->wanted_controls))
-        return "it is not marked Unroll";
-    if ((why = d->pass->plan(job, plan)))
+    return d->pass->screen ? d->pass->screen(d->ir, tree, loop) : NULL;
+}
+
+static const char *make_plan(const struct driver *d, struct loop_job *job, struct loop_plan *plan)
+{
+    uint64_t *grown = &d->call->run->grown[d->pass->id];
+    const char *why = screen(d, &job->tree, plan->loop);
+
+    if (why || (why = d->pass->plan(job, plan)))
         return why;
     if (plan->growth && *grown + plan->growth > d->budget)
         return "the module would outgrow its budget";
@@ -244,25 +248,37 @@ bool is_promotable_access(const struct ir *ir, uint32_t inst)
            (!ir_is_chain(ir, pointer) || chain_has_known_path(ir, pointer));
 }
 
-/* Of the loops that the pass wants. Each block is walked once. */
-static bool loops_use_variables(const struct driver *d)
+static bool uses_variables(const struct ir *ir, const struct loop *loop)
+{
+    LOOP_EACH_BLOCK(label, loop)
+    IR_EACH_INST (ir, inst, label)
+        if (is_promotable_access(ir, inst))
+            return true;
+    return false;
+}
+
+/* Returns whether any loop is worth a plan. If one of those uses variables, they are promoted. */
+static bool prepare(const struct driver *d)
 {
     struct ir *ir = d->ir;
     struct loop_tree tree = loop_tree_build(ir, d->function);
-    uint32_t wanted = d->pass->wanted_controls, walked = 0;
+    bool has_variables = ir_is_variable(ir, ir_next(ir, d->function->blocks.at[0]));
+    uint32_t walked = 0;
 
     for (uint32_t n = 0; n < tree.count; n++) {
         const struct loop *loop = &tree.loops[n];
 
-        if (loop->first < walked || (wanted && !(cfg_control(ir, loop->header) & wanted)))
+        if (loop->first < walked || screen(d, &tree, loop))
             continue;
-        LOOP_EACH_BLOCK(label, loop)
-        IR_EACH_INST (ir, inst, label)
-            if (is_promotable_access(ir, inst))
-                return true;
         walked = loop->end;
+        if (has_variables && uses_variables(ir, loop)) {
+            promote_first(d->call, d->function);
+            break;
+        }
     }
-    return false;
+    for (uint32_t n = 0; n < tree.count && !walked; n++)
+        explain(d, tree.loops[n].header, NULL, screen(d, &tree, &tree.loops[n]));
+    return walked;
 }
 
 void promote_first(const struct pass_call *call, struct ir_function *function)
@@ -298,8 +314,8 @@ bool loop_pass_run(struct ir *ir, struct ir_function *function, const struct pas
                 explain(&d, label, NULL, "a kernel's loops are not structured");
         return false;
     }
-    if (ir_is_variable(ir, ir_next(ir, function->blocks.at[0])) && loops_use_variables(&d))
-        promote_first(call, function);
+    if (!prepare(&d))
+        return false;
     d.first_new_value = ir->value_count;
     for (uint32_t round = 0; round < MOST_ROUNDS; round++) {
         loops_separate(ir, function);

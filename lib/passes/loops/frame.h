@@ -49,11 +49,13 @@ struct loop_pass {
         allowance;    /* instructions that it may add to a module, besides a multiple of its size */
     bool repeats;     /* on the loops that it has made */
     bool reconsiders; /* those that it left alone, once it has changed others */
-    uint32_t wanted_controls; /* unless 0, it changes only loops that have one of these */
-    uint32_t clean_up;        /* that every change needs */
+    uint32_t clean_up; /* that every change needs */
     /* Why the loop is left alone; or NULL; or "" if a later round will tell. It edits nothing. */
     const char *(*plan)(struct loop_job *job, struct loop_plan *plan);
     void (*apply)(struct loop_job *job, const struct loop_plan *plan);
+    /* Unless NULL, a first reason to leave a loop alone, which holds before any preparation. */
+    const char *(*screen)(const struct ir *ir, const struct loop_tree *tree,
+                          const struct loop *loop);
 };
 
 /* What a front end keeps in variables hides from these passes. */

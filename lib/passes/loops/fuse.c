@@ -26,21 +26,26 @@ struct fusion {
 };
 
 /* The loop that control comes to from the merge block with no choice on the way. */
-static struct loop *next_loop(const struct loop_job *job, const struct loop *loop)
+static struct loop *next_loop(const struct ir *ir, const struct loop_tree *tree,
+                              const struct loop *loop)
 {
-    const struct ir *ir = job->ir;
-
     for (uint32_t label = loop->merge; label; label = cfg_jump_target(ir, label)) {
         const struct ir_block *block = ir_block(ir, label);
 
         if (label != loop->merge && (block->owner || block->order < loop->end))
             return NULL;
         if (block->construct == CONSTRUCT_LOOP)
-            return job->tree.innermost[block->order];
+            return tree->innermost[block->order];
         if (label != loop->merge && block->pred_count != 1)
             return NULL;
     }
     return NULL;
+}
+
+static const char *screen(const struct ir *ir, const struct loop_tree *tree,
+                          const struct loop *loop)
+{
+    return next_loop(ir, tree, loop) ? NULL : "no loop follows it directly";
 }
 
 static const char *check_shapes(struct ir *ir, struct fusion *f)
@@ -192,11 +197,9 @@ static void find_twins(struct ir *ir, struct fusion *f)
 static const char *plan_fusion(struct loop_job *job, struct loop_plan *plan)
 {
     struct ir *ir = job->ir;
-    struct loop *second = next_loop(job, plan->loop);
+    struct loop *second = next_loop(ir, &job->tree, plan->loop);
     const char *why;
 
-    if (!second)
-        return "no loop follows it directly";
     if (job->busy[second - job->tree.loops])
         return "";
     struct fusion *f = plan->details = ARENA_NEW(ir->scratch, struct fusion, 1);
@@ -272,9 +275,13 @@ static void apply(struct loop_job *job, const struct loop_plan *plan)
 
 bool pass_fuse_loops(struct ir *ir, struct ir_function *function, const struct pass_call *call)
 {
-    static const struct loop_pass pass = {PASS_LOOP_FUSION,    .repeats = true,
-                                          .reconsiders = true, .clean_up = CLEAN_BLOCKS,
-                                          plan_fusion,         apply};
+    static const struct loop_pass pass = {PASS_LOOP_FUSION,
+                                          .repeats = true,
+                                          .reconsiders = true,
+                                          .clean_up = CLEAN_BLOCKS,
+                                          plan_fusion,
+                                          apply,
+                                          screen};
 
     return loop_pass_run(ir, function, call, &pass);
 }

@@ -344,6 +344,22 @@ static void apply(struct loop_job *job, const struct loop_plan *plan)
         job->clean_up |= CLEAN_VALUES | CLEAN_BLOCKS;
 }
 
+static const char *screen_full(const struct ir *ir, const struct loop_tree *tree,
+                               const struct loop *loop)
+{
+    (void)tree;
+    return cfg_control(ir, loop->header) & SpvLoopControlUnrollMask ? NULL
+                                                                    : "it is not marked Unroll";
+}
+
+static const char *screen_partial(const struct ir *ir, const struct loop_tree *tree,
+                                  const struct loop *loop)
+{
+    return cfg_control(ir, loop->header) & SpvLoopControlPartialCountMask
+               ? NULL
+               : screen_full(ir, tree, loop);
+}
+
 bool pass_unroll(struct ir *ir, struct ir_function *function, const struct pass_call *call)
 {
     bool in_recipe = call->variant & UNROLL_IN_RECIPE;
@@ -351,9 +367,9 @@ bool pass_unroll(struct ir *ir, struct ir_function *function, const struct pass_
                              UNROLL_ALLOWANCE,
                              .repeats = true,
                              .reconsiders = true,
-                             .wanted_controls = in_recipe ? 0 : SpvLoopControlUnrollMask,
                              .plan = plan_full,
-                             apply};
+                             apply,
+                             in_recipe ? NULL : screen_full};
 
     if (!ir->structured && in_recipe)
         return false;
@@ -363,9 +379,7 @@ bool pass_unroll(struct ir *ir, struct ir_function *function, const struct pass_
 bool pass_unroll_partly(struct ir *ir, struct ir_function *function, const struct pass_call *call)
 {
     static const struct loop_pass pass = {PASS_LOOP_UNROLL_PARTIAL, UNROLL_ALLOWANCE,
-                                          .wanted_controls = SpvLoopControlUnrollMask |
-                                                             SpvLoopControlPartialCountMask,
-                                          .plan = plan_partial, apply};
+                                          .plan = plan_partial, apply, screen_partial};
 
     return loop_pass_run(ir, function, call, &pass);
 }

@@ -59,6 +59,9 @@ struct module_input {
     spvmill_module module;
 };
 
+/* Whether they are as long, and equal from word `first` on. */
+bool same_words(spvmill_module a, spvmill_module b, size_t first);
+
 /* Any bytes will do. */
 struct module_input module_input_read(struct arena *arena, struct bytes input);
 struct bytes module_input_write(struct arena *arena, struct module_input input);

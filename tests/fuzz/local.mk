@@ -29,4 +29,5 @@ TESTS += %D%/test-flow
 %C%_test_flow_CPPFLAGS = $(TEST_CPPFLAGS)
 %C%_test_flow_LDADD = tests/libinterpreter.a $(TEST_LIBS)
 
-EXTRA_DIST += %D%/long-run
+TESTS += %D%/mutants.sh
+EXTRA_DIST += %D%/long-run %D%/mutants.sh

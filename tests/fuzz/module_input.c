@@ -18,6 +18,12 @@ static struct bytes bytes_of(spvmill_module module)
     return (struct bytes){(const char *)module.words, module.word_count * sizeof *module.words};
 }
 
+bool same_words(spvmill_module a, spvmill_module b, size_t first)
+{
+    return a.word_count == b.word_count &&
+           memcmp(a.words + first, b.words + first, (a.word_count - first) * sizeof *a.words) == 0;
+}
+
 struct module_input module_input_read(struct arena *arena, struct bytes input)
 {
     const char *end = memchr(input.at, '\n', input.size);

@@ -15,7 +15,7 @@ static const char usage[] =
     "  -f FOLDER   its modules are seeds too; it may be given again\n"
     "  -o FOLDER   write the inputs at fault there, and the module of each as NUMBER.spv\n"
     "  -S FOLDER   only write the seeds there\n"
-    "  -M FOLDER   only write the mutants' modules there";
+    "  -M FOLDER   only write the modules of the N mutants there";
 
 /* A mutant is changed further this many times. */
 enum { WALK_LENGTH = 12 };
@@ -68,42 +68,58 @@ static void try_input(struct session *s, const struct fuzz_target *target, struc
         write_its_module(s, s->fault_folder, s->fault_count, input);
 }
 
+static struct bytes start_walk(struct session *s, input_list seeds)
+{
+    arena_reset(&s->f.arena);
+    return seeds.at[random_below(&s->f.random, seeds.count)];
+}
+
 static void try_mutants(struct session *s, const struct fuzz_target *target, input_list seeds)
 {
     uint32_t count = s->count ? s->count : target->quick_count;
     struct bytes input = {0};
 
-    s->f.random = (struct random){s->seed};
     s->f.accepted = 0;
     for (uint32_t n = 0; n < count; n++) {
-        if (n % WALK_LENGTH == 0) {
-            arena_reset(&s->f.arena);
-            input = seeds.at[random_below(&s->f.random, seeds.count)];
-        }
+        input = n % WALK_LENGTH ? input : start_walk(s, seeds);
         struct bytes mutant = target->mutate(&s->f, input);
         uint64_t accepted = s->f.accepted;
 
-        if (s->mutants_folder)
-            write_its_module(s, s->mutants_folder, n, mutant);
-        else
-            try_input(s, target, mutant,
-                      arena_printf(&s->f.arena, "%s, mutant %u", target->name, n));
+        try_input(s, target, mutant, arena_printf(&s->f.arena, "%s, mutant %u", target->name, n));
         if (s->f.accepted > accepted || random_chance(&s->f.random, 30))
             input = mutant;
     }
-    if (s->mutants_folder)
-        return;
     printf("%s: %u mutants of %u seeds, %llu accepted\n", target->name, count, seeds.count,
            (unsigned long long)s->f.accepted);
     if (s->f.accepted < count / 20)
         die("too few were accepted to show anything");
 }
 
+/* A mutant with only its flags changed does not count. */
+static void write_mutants(struct session *s, const struct fuzz_target *target, input_list seeds)
+{
+    struct bytes input = {0};
+
+    for (uint32_t step = 0, n = 0; n < s->count; step++) {
+        input = step % WALK_LENGTH ? input : start_walk(s, seeds);
+        spvmill_module old = module_input_read(&s->f.arena, input).module;
+        struct bytes mutant = target->mutate(&s->f, input);
+
+        if (same_words(old, module_input_read(&s->f.arena, mutant).module, 0))
+            continue;
+        write_its_module(s, s->mutants_folder, n++, mutant);
+        input = mutant;
+    }
+}
+
 static void run_target(struct session *s, const struct fuzz_target *target)
 {
     input_list seeds = fuzz_seeds(&s->arena, target, s->seed_folders.at, s->seed_folders.count);
 
-    if (!s->seeds_folder)
+    s->f.random = (struct random){s->seed};
+    if (s->mutants_folder)
+        write_mutants(s, target, seeds);
+    else if (!s->seeds_folder)
         try_mutants(s, target, seeds);
     for (uint32_t n = 0; s->seeds_folder && n < seeds.count; n++)
         write_file(arena_printf(&s->arena, "%s/%u", s->seeds_folder, n), seeds.at[n].at,

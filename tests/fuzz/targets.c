@@ -38,12 +38,6 @@ static const char *check_status(struct fuzzer *f, spvmill_status status)
     return status != SPVMILL_OK && !*first_rule(f->ctx) ? "a refusal has no message" : NULL;
 }
 
-static bool same_words(spvmill_module a, spvmill_module b, size_t first)
-{
-    return a.word_count == b.word_count &&
-           memcmp(a.words + first, b.words + first, (a.word_count - first) * sizeof *a.words) == 0;
-}
-
 static bool is_valid(struct fuzzer *f, const spvmill_options *options, spvmill_module module)
 {
     return spvmill_validate(f->judge, options, module.words, module.word_count) == SPVMILL_OK;

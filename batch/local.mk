@@ -18,6 +18,7 @@ libbatch_a_SOURCES = \
 	%D%/manifest.c \
 	%D%/message.c %D%/message.h \
 	%D%/module_file.c %D%/module_file.h \
+	%D%/next_stage.c %D%/next_stage.h \
 	%D%/optimizer.c %D%/optimizer.h \
 	%D%/outputs.c %D%/outputs.h \
 	%D%/pipeline.c %D%/pipeline.h \

@@ -224,16 +224,39 @@ static bool read_flags(struct manifest *m, json_t *object, string_list *flags)
     return ok;
 }
 
+static bool read_next_stages(struct manifest *m, json_t *shader, string_list *flags)
+{
+    json_t *value = member(shader, "next_stage");
+    size_t count = json_is_array(value) ? json_array_size(value) : value != NULL;
+    string_list typed = {0};
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < count; i++) {
+        const char *path =
+            json_string_value(json_is_array(value) ? json_array_get(value, i) : value);
+
+        ok = path && *path;
+        if (ok) {
+            string_list_add(&typed, "--next-stage");
+            LIST_PUSH(&typed, input_as_meant(m, path));
+        }
+    }
+    ok = ok ? flags_expand(flags, &typed, m->folder, &m->plan->dependencies)
+            : refuse(m, "\"next_stage\" must be the path of a module, or an array of them");
+    string_list_free(&typed);
+    return ok;
+}
+
 static bool read_shader_object(struct manifest *m, json_t *shader)
 {
-    static const char *const keys[] = {"input", "output", "flags", "inherit", NULL};
+    static const char *const keys[] = {"input", "output", "flags", "inherit", "next_stage", NULL};
     json_t *input = member(shader, "input"), *output = member(shader, "output");
     json_t *inherit = member(shader, "inherit");
     string_list flags = {0};
     uint32_t pipeline;
     bool ok;
 
-    if (!has_only_keys(m, shader, keys, "input, output, flags and inherit"))
+    if (!has_only_keys(m, shader, keys, "input, output, flags, inherit and next_stage"))
         return false;
     if (!json_is_string(input))
         return refuse(m, "it needs an \"input\", which is a string");
@@ -241,7 +264,7 @@ static bool read_shader_object(struct manifest *m, json_t *shader)
         return refuse(m, "\"output\" must be a string");
     if (inherit && !json_is_boolean(inherit))
         return refuse(m, "\"inherit\" must be true or false, without quotes");
-    ok = read_flags(m, shader, &flags) &&
+    ok = read_next_stages(m, shader, &flags) && read_flags(m, shader, &flags) &&
          add_pipeline(m, &flags, !json_is_false(inherit), &pipeline) &&
          add_shader(m, json_string_value(input), json_string_value(output), pipeline);
     string_list_free(&flags);

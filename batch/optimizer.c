@@ -99,10 +99,15 @@ static void run_part(struct optimizer *optimizer, const struct pipeline *pipelin
     if (!optimizer->ctx)
         optimizer->ctx = allocated(spvmill_context_create());
     if (pipeline != optimizer->pipeline || only_transforms) {
+        /* A verdict on the next stage is not kept, since it names a path that is in no key. */
+        reset(product, SPVMILL_NO_MEMORY, input->size);
         spvmill_options_destroy(optimizer->options);
         optimizer->options =
-            pipeline_options(pipeline, optimizer->ctx, only_transforms ? "--pass-limit=0" : NULL);
-        optimizer->pipeline = only_transforms ? NULL : pipeline;
+            pipeline_options(pipeline, optimizer->ctx, only_transforms ? "--pass-limit=0" : NULL,
+                             &product->result.messages);
+        optimizer->pipeline = only_transforms || !optimizer->options ? NULL : pipeline;
+        if (!optimizer->options)
+            return;
     }
     spvmill_observe_passes(optimizer->ctx, pipeline->print_all ? trace_module : NULL, NULL);
     make_product(optimizer->ctx, optimizer->options, input, product);

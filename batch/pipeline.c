@@ -8,11 +8,21 @@
 #include "util/file.h"
 #include "util/path.h"
 
-enum { FLAG_CONFIG, FLAG_STRICT, FLAG_KEEP_INVALID, FLAG_PRINT_ALL, FLAG_TIME_REPORT };
+enum {
+    FLAG_CONFIG,
+    FLAG_NEXT_STAGE,
+    FLAG_STRICT,
+    FLAG_KEEP_INVALID,
+    FLAG_PRINT_ALL,
+    FLAG_TIME_REPORT
+};
 
 static const spvmill_flag own_flags[] = {
     [FLAG_CONFIG] = {"-Oconfig", "FILE", SPVMILL_FLAG_RECIPE,
                      "The flags in FILE, which are separated by blanks; # starts a comment line"},
+    [FLAG_NEXT_STAGE] = {"--next-stage", "FILE", SPVMILL_FLAG_OPTIMIZING,
+                         "Drop the outputs that the module in FILE does not read, and all that "
+                         "computes them; repeat it for each module that may come next"},
     [FLAG_STRICT] = {"--strict", NULL, SPVMILL_FLAG_OPTIMIZER, "Count a fallback as a failure"},
     [FLAG_KEEP_INVALID] = {"--keep-invalid", NULL, SPVMILL_FLAG_OPTIMIZER,
                            "Copy invalid and unsupported modules through, with a warning"},
@@ -92,7 +102,7 @@ static const char *place_file(char **flag, const char *folder, string_list *file
     const char *equals = strchr(*flag, '=');
     char *path;
 
-    if (!known || !known->value || strcmp(known->value, "FILE") != 0 || !equals)
+    if (!known || !known->value || strcmp(known->value, "FILE") != 0 || !equals || !equals[1])
         return NULL;
     path = path_join(folder, equals + 1);
     LIST_PUSH(files_read, path);
@@ -149,12 +159,23 @@ static void complain(const char *file, const char *cause)
     say("%s%serror: %s", file ? file : "", file ? ": " : "", cause);
 }
 
+static bool names_next_stage(const char *flag)
+{
+    return flag_matches(&own_flags[FLAG_NEXT_STAGE], flag);
+}
+
 static bool add_flag(struct pipeline *pipeline, spvmill_context *ctx, const char *flag,
                      const char *file)
 {
     size_t count;
 
-    if (strcmp(flag, own_flags[FLAG_STRICT].name) == 0) {
+    if (names_next_stage(flag)) {
+        if (!strchr(flag, '=') || !strchr(flag, '=')[1]) {
+            complain(file, "--next-stage needs a value, FILE");
+            return false;
+        }
+        string_list_add(&pipeline->flags, flag);
+    } else if (strcmp(flag, own_flags[FLAG_STRICT].name) == 0) {
         pipeline->strict = true;
     } else if (strcmp(flag, own_flags[FLAG_KEEP_INVALID].name) == 0) {
         pipeline->keep_invalid = true;
@@ -171,11 +192,38 @@ static bool add_flag(struct pipeline *pipeline, spvmill_context *ctx, const char
     return true;
 }
 
+/* The place of a --next-stage among the passes can change a result, and its path cannot. */
+static void make_key(struct pipeline *pipeline, struct next_stages *files)
+{
+    const char *text = spvmill_options_key(pipeline->options);
+
+    pipeline->key = hash_bytes(text, strlen(text));
+    for (size_t i = 0; i < pipeline->flags.count; i++) {
+        const char *flag = pipeline->flags.at[i];
+
+        if (names_next_stage(flag))
+            LIST_PUSH(&pipeline->next_stages, next_stages_get(files, strchr(flag, '=') + 1));
+    }
+    for (size_t i = 0; pipeline->next_stages.count > 0 && i < pipeline->flags.count; i++) {
+        const char *flag = pipeline->flags.at[i];
+
+        pipeline->key = hash_pair(pipeline->key, hash_bytes(flag, strcspn(flag, "=")));
+    }
+    pipeline->flags_id = hash_id(pipeline->key);
+    for (size_t i = 0; i < pipeline->next_stages.count; i++)
+        pipeline->key = hash_pair(pipeline->key, pipeline->next_stages.at[i]->hash);
+}
+
 bool pipeline_init(struct pipeline *pipeline, const string_list *flags, const char *default_recipe,
                    const char *file)
 {
+    return pipeline_init_sharing(pipeline, flags, default_recipe, file, &pipeline->own_files);
+}
+
+bool pipeline_init_sharing(struct pipeline *pipeline, const string_list *flags,
+                           const char *default_recipe, const char *file, struct next_stages *files)
+{
     spvmill_context *ctx = allocated(spvmill_context_create());
-    const char *key;
     bool ok = true;
 
     *pipeline = (struct pipeline){.options = allocated(spvmill_options_create())};
@@ -188,8 +236,7 @@ bool pipeline_init(struct pipeline *pipeline, const string_list *flags, const ch
                        "copied through would miss");
         ok = false;
     }
-    key = spvmill_options_key(pipeline->options);
-    pipeline->key = hash_bytes(key, strlen(key));
+    make_key(pipeline, files);
     spvmill_context_destroy(ctx);
     return ok;
 }
@@ -198,30 +245,90 @@ void pipeline_free(struct pipeline *pipeline)
 {
     string_list_free(&pipeline->flags);
     spvmill_options_destroy(pipeline->options);
+    free(pipeline->next_stages.at);
+    next_stages_free(&pipeline->own_files);
 }
 
-spvmill_options *pipeline_options(const struct pipeline *pipeline, spvmill_context *ctx,
-                                  const char *extra_flag)
+/* Any --next-stage is left out. */
+static spvmill_options *options_from(const string_list *flags, spvmill_context *ctx)
 {
     spvmill_options *options = allocated(spvmill_options_create());
 
     /* The flags have been accepted once, so only memory can fail. */
-    for (size_t i = 0; i < pipeline->flags.count + (extra_flag != NULL); i++) {
-        const char *flag = i < pipeline->flags.count ? pipeline->flags.at[i] : extra_flag;
-
-        allocated(spvmill_options_add_flag(ctx, options, flag) == SPVMILL_OK ? options : NULL);
+    for (size_t i = 0; i < flags->count; i++) {
+        if (!names_next_stage(flags->at[i]))
+            allocated(spvmill_options_add_flag(ctx, options, flags->at[i]) == SPVMILL_OK ? options
+                                                                                         : NULL);
     }
     return options;
 }
 
-char *pipeline_text(const struct pipeline *pipeline)
+/* Copies the flags, with the library's for each next stage that will do. Returns whether all did.
+ */
+static bool resolve_flags(const struct pipeline *pipeline, spvmill_context *ctx, string_list *flags,
+                          struct buffer *messages)
+{
+    spvmill_options *rules =
+        pipeline->next_stages.count > 0 ? options_from(&pipeline->flags, ctx) : NULL;
+    bool ok = true;
+
+    for (size_t i = 0, stage = 0; i < pipeline->flags.count; i++) {
+        char *flag = NULL;
+
+        if (names_next_stage(pipeline->flags.at[i])) {
+            flag = next_stage_flag(pipeline->next_stages.at[stage++], ctx, rules, messages);
+            ok &= flag != NULL;
+        }
+        string_list_add(flags, flag ? flag : pipeline->flags.at[i]);
+        free(flag);
+    }
+    spvmill_options_destroy(rules);
+    return ok;
+}
+
+spvmill_options *pipeline_options(const struct pipeline *pipeline, spvmill_context *ctx,
+                                  const char *extra_flag, struct buffer *messages)
+{
+    string_list flags = {0};
+    spvmill_options *options = NULL;
+
+    if (resolve_flags(pipeline, ctx, &flags, messages)) {
+        if (extra_flag)
+            string_list_add(&flags, extra_flag);
+        options = options_from(&flags, ctx);
+    }
+    string_list_free(&flags);
+    return options;
+}
+
+static char *as_lines(const string_list *flags)
 {
     struct buffer text = {0};
 
     buffer_clear(&text);
-    for (size_t i = 0; i < pipeline->flags.count; i++)
-        buffer_printf(&text, "%s%s", i > 0 ? "\n" : "", pipeline->flags.at[i]);
+    for (size_t i = 0; i < flags->count; i++)
+        buffer_printf(&text, "%s%s", i > 0 ? "\n" : "", flags->at[i]);
     return text.bytes;
+}
+
+char *pipeline_text(const struct pipeline *pipeline)
+{
+    return as_lines(&pipeline->flags);
+}
+
+char *pipeline_standalone_text(const struct pipeline *pipeline)
+{
+    spvmill_context *ctx = allocated(spvmill_context_create());
+    struct buffer messages = {0};
+    string_list flags = {0};
+    char *text;
+
+    resolve_flags(pipeline, ctx, &flags, &messages);
+    text = as_lines(&flags);
+    string_list_free(&flags);
+    buffer_free(&messages);
+    spvmill_context_destroy(ctx);
+    return text;
 }
 
 enum delivery pipeline_delivery(const struct pipeline *pipeline, spvmill_status status,

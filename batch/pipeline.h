@@ -2,9 +2,7 @@
 #ifndef SPVMILL_BATCH_PIPELINE_H
 #define SPVMILL_BATCH_PIPELINE_H
 
-#include "spvmill.h"
-#include "util/hash.h"
-#include "util/memory.h"
+#include "batch/next_stage.h"
 
 /* Flag number n of those that a pipeline takes: the library's, then the program's. */
 const spvmill_flag *pipeline_flag_at(size_t n);
@@ -25,9 +23,12 @@ bool flags_expand(string_list *flags, const string_list *arguments, const char *
                   string_list *files_read);
 
 struct pipeline {
-    string_list flags; /* those given to the library */
-    spvmill_options *options;
-    struct hash key; /* of all in the flags that can change a result */
+    string_list flags;        /* the library's, and --next-stage */
+    spvmill_options *options; /* without --next-stage, which pipeline_options adds */
+    struct hash key;          /* of all in the flags and their files that can change a result */
+    int64_t flags_id;         /* the same without the files */
+    LIST(const struct next_stage *) next_stages; /* in the order of their flags */
+    struct next_stages own_files;                /* unless they are shared */
     bool strict, keep_invalid, print_all, time_report;
 };
 
@@ -35,14 +36,22 @@ struct pipeline {
  * says why, blaming `file` unless that is NULL, and returns false. Free it either way. */
 bool pipeline_init(struct pipeline *pipeline, const string_list *flags, const char *default_recipe,
                    const char *file);
+
+/* The same for one of many pipelines, whose next stages are kept in `files`. */
+bool pipeline_init_sharing(struct pipeline *pipeline, const string_list *flags,
+                           const char *default_recipe, const char *file, struct next_stages *files);
 void pipeline_free(struct pipeline *pipeline);
 
-/* Makes the options anew, with `extra_flag` after the others unless that is NULL. */
+/* Makes the options anew, with `extra_flag` after the others unless that is NULL. If a next stage
+ * will not do, returns NULL and appends why to `messages`. */
 spvmill_options *pipeline_options(const struct pipeline *pipeline, spvmill_context *ctx,
-                                  const char *extra_flag);
+                                  const char *extra_flag, struct buffer *messages);
 
-/* The library's flags, one on each line. The caller frees it. */
+/* The flags, one on each line. The caller frees it. */
 char *pipeline_text(const struct pipeline *pipeline);
+
+/* The same with each next stage's inputs in place of its path, so that no file is needed. */
+char *pipeline_standalone_text(const struct pipeline *pipeline);
 
 enum delivery { DELIVER_NOTHING, DELIVER_RESULT, DELIVER_INPUT };
 

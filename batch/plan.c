@@ -23,7 +23,7 @@ bool plan_add_pipeline(struct plan *plan, const string_list *flags, const char *
 
     if (!*place) {
         struct pipeline pipeline;
-        bool ok = pipeline_init(&pipeline, flags, "-O", file);
+        bool ok = pipeline_init_sharing(&pipeline, flags, "-O", file, &plan->next_stages);
 
         spvmill_options_destroy(pipeline.options);
         pipeline.options = NULL;
@@ -276,6 +276,34 @@ static bool number_folders(struct plan *plan)
     return ok;
 }
 
+/* A next stage is read before anything is written, so an output would be the last run's. In place,
+ * what a shader has lost could not come back when its next stage wants it. */
+static bool can_use_next_stages(const struct plan *plan)
+{
+    bool ok = true;
+
+    if (plan->request->in_place && plan->next_stages.files.count > 0) {
+        say("error: --in-place cannot go with a next stage, whose next version may read an output "
+            "that is then gone");
+        return false;
+    }
+    for (size_t i = 0; i < plan->next_stages.files.count; i++) {
+        const char *path = plan->next_stages.files.at[i]->path;
+        char *resolved = resolve(plan, path);
+        const struct job key = {.output = path_below(plan->out, resolved)};
+        const struct job *job =
+            key.output ? bsearch(&key, plan->jobs.at, plan->jobs.count, sizeof key, by_output)
+                       : NULL;
+
+        if (job)
+            say("%s: error: a next stage cannot be an output of the same run; name its input, %s",
+                path, job->input);
+        ok &= !job;
+        free(resolved);
+    }
+    return ok;
+}
+
 /* It depends on the path alone, so no shader moves when others come or go. */
 bool plan_covers(const struct plan *plan, const char *output)
 {
@@ -310,7 +338,7 @@ bool plan_make(struct plan *plan, const struct plan_request *request)
             plan->passed_over ? "; --include chooses other names than *.spv and *.spirv" : "");
         return true;
     }
-    if (!order_jobs(plan) || !number_folders(plan))
+    if (!order_jobs(plan) || !number_folders(plan) || !can_use_next_stages(plan))
         return false;
     keep_shard(plan);
     return true;
@@ -321,6 +349,7 @@ void plan_free(struct plan *plan)
     for (size_t i = 0; i < plan->pipelines.count; i++)
         pipeline_free(&plan->pipelines.at[i]);
     free(plan->pipelines.at);
+    next_stages_free(&plan->next_stages);
     free(plan->jobs.at);
     free(plan->sources.slots);
     free(plan->pipeline_numbers.slots);

@@ -30,8 +30,9 @@ struct plan {
     LIST(struct job) jobs;           /* in the order of strcmp on their outputs */
     LIST(struct pipeline) pipelines; /* without their options, which take much memory */
     string_list folders;             /* that hold outputs, relative to `out`, which itself is "." */
-    string_list dependencies;        /* the folders, manifests and flag files that were read */
+    string_list dependencies;        /* the folders, manifests, flag files and next stages */
     struct id_map sources;           /* 1 for each whose inputs are all known */
+    struct next_stages next_stages;  /* of all the pipelines */
     size_t passed_over;
 
     struct id_map pipeline_numbers; /* by a hash of the flags, 1 + a place in `pipelines` */

@@ -25,7 +25,8 @@ static bool is_ours(struct batch *batch, const struct orphan *orphan, struct buf
 
     if ((record->traits & (RECORD_HAS_OUTPUT | RECORD_IN_PLACE)) != RECORD_HAS_OUTPUT ||
         file_read_regular(batch->outputs.fd, orphan->path, O_NOFOLLOW, content, &info) != 0 ||
-        batch_find_input(batch, orphan->path, identity_of(&info), false))
+        batch_find_input(batch, orphan->path, identity_of(&info), false) ||
+        next_stages_hold(&batch->plan->next_stages, &info))
         return false;
     if (hash_equal(hash_bytes(content->bytes, content->size), record->output_hash))
         return true;

@@ -281,10 +281,18 @@ static void write_result(struct store *store, const struct pending_result *entry
     const struct result_facts *facts = &entry->result.facts;
 
     if (facts->pipeline != store->last_pipeline || entry->module.size > 0) {
-        char *flags = pipeline_text(&store->plan->pipelines.at[entry->job->pipeline]);
+        const struct pipeline *pipeline = &store->plan->pipelines.at[entry->job->pipeline];
+        char *flags = pipeline_text(pipeline);
 
         cache_put_pipeline(store->writer, facts->pipeline, flags, store->build);
         store->last_pipeline = facts->pipeline;
+        /* An item outlasts its next stage's file. But a failure may be a crash in analysing that.
+         */
+        if (entry->module.size > 0 && pipeline->next_stages.count > 0 &&
+            facts->verdict != SPVMILL_FAILED) {
+            free(flags);
+            flags = pipeline_standalone_text(pipeline);
+        }
         if (entry->module.size > 0)
             cache_enqueue(store->writer, &entry->result, entry->job->output, flags, &entry->module);
         free(flags);

@@ -148,6 +148,21 @@ static void compute(struct step *s)
     store_put_product(batch->store, s->thread, s->job, &own->product, queued ? &own->input : NULL);
 }
 
+static const char *blame_next_stages(const struct step *s)
+{
+    size_t count = s->pipeline->next_stages.count;
+    struct buffer text = {0};
+    const char *reason;
+
+    buffer_add(&text, count > 1 ? "one of its next stages" : "its next stage");
+    for (size_t i = 0; i < count; i++)
+        buffer_printf(&text, ", %s", s->pipeline->next_stages.at[i]->path);
+    buffer_add(&text, ", changed");
+    reason = store_path(&s->own->strings, "", text.bytes);
+    buffer_free(&text);
+    return reason;
+}
+
 static const char *find_reason(const struct step *s, bool computed)
 {
     const struct file_record *old = &s->task->record;
@@ -160,6 +175,8 @@ static const char *find_reason(const struct step *s, bool computed)
         return "its flags changed";
     if (old->build != s->record.build)
         return "spvmill changed";
+    if (s->pipeline->next_stages.count > 0 && old->result != hash_id(s->facts->key))
+        return blame_next_stages(s);
     if (computed)
         return "its result is no longer in the cache";
     return s->task->output_identity ? "its output was changed" : "its output is missing";
@@ -339,7 +356,7 @@ void batch_do_job(struct batch *batch, size_t thread, size_t n)
     int error;
 
     s.record = (struct file_record){.source = job->source,
-                                    .flags = hash_id(s.pipeline->key),
+                                    .flags = s.pipeline->flags_id,
                                     .build = batch_build_id(batch),
                                     .traits = s.task->in_place ? RECORD_IN_PLACE : 0};
     /* A folder in the way may have been pruned since the survey. */

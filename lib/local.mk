@@ -1,6 +1,7 @@
 noinst_LIBRARIES += libspvmill.a
 libspvmill_a_SOURCES = %D%/spvmill.h %D%/context.h %D%/context.c \
-	%D%/assemble.c %D%/measure.c %D%/optimize.c %D%/optimize.h %D%/own_passes.c \
+	%D%/assemble.c %D%/measure.c %D%/next_stage.c \
+	%D%/optimize.c %D%/optimize.h %D%/own_passes.c \
 	%D%/options.c %D%/options.h
 
 include %D%/base/local.mk

@@ -73,6 +73,16 @@ static void observe(void *user, const char *pass, spvmill_module module)
     relay->observer(relay->observer_user, pass, module);
 }
 
+/* The next stages count together, so a stretch with one of them gets the others too. */
+static void add_next_stages(struct arena *arena, spvmill_options *part,
+                            const struct pipeline_options *whole, uint32_t first, uint32_t end)
+{
+    part->pipeline.steps.capacity = part->pipeline.steps.count;
+    for (uint32_t i = 0; i < whole->steps.count; i++)
+        if (whole->steps.at[i].pass == PASS_NEXT_STAGE && (i < first || i >= end))
+            VEC_PUSH(arena, &part->pipeline.steps, whole->steps.at[i]);
+}
+
 static spvmill_status run_stretch(struct relay *relay)
 {
     const spvmill_options *whole = relay->options;
@@ -83,6 +93,8 @@ static spvmill_status run_stretch(struct relay *relay)
     if (first < end)
         part.pipeline.steps.at += first;
     part.pipeline.steps.count = end - first;
+    if (options_have_pass(&part, PASS_NEXT_STAGE))
+        add_next_stages(&relay->ctx->arena, &part, &whole->pipeline, first, end);
     part.pipeline.pass_limit -= relay->passes_run;
     for (uint32_t i = end; i < whole->pipeline.steps.count; i++)
         if (whole->pipeline.steps.at[i].pass == PASS_LEGALIZE)

@@ -187,6 +187,36 @@ const spvmill_statistics *spvmill_last_statistics(const spvmill_context *ctx);
 typedef void spvmill_observer(void *user, const char *pass, spvmill_module module);
 void spvmill_observe_passes(spvmill_context *ctx, spvmill_observer *observer, void *user);
 
+/* Live inputs: what a shader takes from the stage before it */
+
+enum { SPVMILL_LOCATION_COUNT = 128 };
+
+/* For each location, a mask of its four 32-bit components, with x as the lowest bit. */
+typedef struct spvmill_stage_inputs {
+    uint32_t execution_model; /* SPIR-V's number */
+    bool reads_all;           /* not every input can be placed, and the fields below say nothing */
+    uint8_t declared[SPVMILL_LOCATION_COUNT], read[SPVMILL_LOCATION_COUNT];
+    const uint32_t *built_ins; /* those that are read, by SPIR-V's numbers */
+    size_t built_in_count;
+} spvmill_stage_inputs;
+
+typedef struct spvmill_live_inputs {
+    const spvmill_stage_inputs *entry_points;
+    size_t entry_point_count;
+    const char *text; /* the same, for --next-stage-inputs and --eliminate-dead-output-stores */
+} spvmill_live_inputs;
+
+/* Validates a module under `options`, whose passes are not run, and finds the inputs that its
+ * effects depend on. With any status but SPVMILL_OK, *out is all zero. */
+spvmill_status spvmill_analyze_live_inputs(spvmill_context *ctx, const spvmill_options *options,
+                                           const uint32_t *words, size_t word_count,
+                                           spvmill_live_inputs *out);
+
+/* Adds --next-stage with this module, which is analysed at once, under the options so far. With
+ * several calls, the outputs that any of the modules reads are kept. */
+spvmill_status spvmill_options_add_next_stage(spvmill_context *ctx, spvmill_options *options,
+                                              const uint32_t *words, size_t word_count);
+
 /* Register pressure. Each value that is live counts as one register, whatever its size. */
 
 typedef enum spvmill_register_class {

@@ -19,14 +19,14 @@ struct request {
     struct pipeline pipeline;
 };
 
-/* Not if it is the input, or if there is no telling: a pipe may have been fed from it. */
+/* Not if it is an input, or if there is no telling: a pipe may have been fed from it. */
 static void remove_stale_output(const struct request *request)
 {
     struct stat in, out;
     bool from_stdin = strcmp(request->input, "-") == 0;
 
     if (strcmp(request->output, "-") == 0 || lstat(request->output, &out) != 0 ||
-        !S_ISREG(out.st_mode))
+        !S_ISREG(out.st_mode) || next_stages_hold(&request->pipeline.own_files, &out))
         return;
     if ((from_stdin ? fstat(STDIN_FILENO, &in) : stat(request->input, &in)) == 0 &&
         (same_file(&in, &out) || !S_ISREG(in.st_mode)))
@@ -51,12 +51,13 @@ static bool deliver(const struct request *request, const struct product *product
 static bool optimize(struct request *request)
 {
     struct optimizer optimizer = {.ctx = allocated(spvmill_context_create()),
-                                  .pipeline = &request->pipeline,
                                   .options = request->pipeline.options};
     struct product product = {0};
     struct buffer input = {0};
     bool ok = read_input(request->input, &input);
 
+    if (request->pipeline.next_stages.count == 0)
+        optimizer.pipeline = &request->pipeline;
     request->pipeline.options = NULL;
     if (ok) {
         guarded_optimize(&optimizer, &request->pipeline, &input, &product);

@@ -60,6 +60,12 @@ libspvmill_a_SOURCES += \
 	%D%/size/signature.c %D%/size/signature.h %D%/size/signature_rewrite.c \
 	%D%/specialize.c \
 	%D%/split.c \
+	%D%/stages/components.c \
+	%D%/stages/dead_outputs.c \
+	%D%/stages/live_inputs.c %D%/stages/live_inputs.h \
+	%D%/stages/readers.c %D%/stages/readers.h \
+	%D%/stages/scalars.c \
+	%D%/stages/varyings.c %D%/stages/varyings.h \
 	%D%/storage_class.c \
 	%D%/strength.c \
 	%D%/strip.c %D%/strip.h \
@@ -73,7 +79,6 @@ libspvmill_a_SOURCES += \
 	%D%/transform/descriptor_arrays.c \
 	%D%/transform/descriptor_parts.c \
 	%D%/transform/descriptor_switch.c \
-	%D%/transform/inputs.c \
 	%D%/transform/memory_model.c \
 	%D%/transform/module.c %D%/transform/module.h \
 	%D%/transform/packing.c %D%/transform/packing.h \

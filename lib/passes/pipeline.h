@@ -85,9 +85,19 @@ struct pipeline_run {
     uint32_t passes_run;   /* optimising ones */
     bool transforming;     /* within a transforming pass, where nothing may be left out */
     bool changed;
+    const char *live_inputs;    /* what --analyze-live-input found, or NULL */
     uint64_t grown[PASS_COUNT]; /* instructions that each loop pass has added */
 };
 
 void pipeline_run(struct pipeline_run *run);
+
+/* Whether a pass is one of the steps. */
+static inline bool pipeline_has(const struct pipeline_run *run, enum pass_id pass)
+{
+    for (uint32_t i = 0; i < run->options->steps.count; i++)
+        if (run->options->steps.at[i].pass == pass)
+            return true;
+    return false;
+}
 
 #endif

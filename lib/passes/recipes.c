@@ -106,17 +106,27 @@ static void revisit_calls(struct ir *ir, struct pipeline_run *run)
     }
 }
 
+static bool drop_dead_outputs(struct pipeline_run *run)
+{
+    return pipeline_has(run, PASS_NEXT_STAGE) && run_pass(run, PASS_NEXT_STAGE);
+}
+
 static void optimize_module(struct ir *ir, struct pipeline_run *run)
 {
     IR_EACH_FUNCTION (ir, function)
         function->work = WORK_ALL;
     run_pass(run, PASS_FOLD_SPEC_CONSTANTS);
     run_pass(run, PASS_MERGE_SPEC_EXPRESSIONS);
+    drop_dead_outputs(run);
     if (ir->for_size)
         run_pass(run, PASS_MERGE_FUNCTIONS);
     run_pass(run, PASS_INLINE);
     run_pass(run, PASS_PRIVATE_TO_LOCAL);
     optimize_functions(ir, run);
+    if (drop_dead_outputs(run)) {
+        run_pass(run, PASS_PRIVATE_TO_LOCAL);
+        optimize_functions(ir, run);
+    }
     if (run_pass(run, PASS_GLOBAL_VARIABLES)) {
         optimize_functions(ir, run);
         if (run_pass(run, PASS_PRIVATE_TO_LOCAL))
@@ -146,6 +156,13 @@ bool recipe_size(struct ir *ir, const struct pass_call *call)
     optimize_module(ir, call->run);
     ir->for_size = false;
     return call->run->changed;
+}
+
+bool pass_null(struct ir *ir, const struct pass_call *call)
+{
+    (void)ir;
+    (void)call;
+    return false;
 }
 
 bool pass_sweep_module(struct ir *ir, const struct pass_call *call)

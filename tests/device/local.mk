@@ -19,6 +19,12 @@ TESTS += %D%/test-robust
 %C%_test_robust_SOURCES = %D%/test_robust.c
 %C%_test_robust_CPPFLAGS = $(TEST_CPPFLAGS)
 %C%_test_robust_LDADD = $(DEVICE_LIBS)
+
+check_PROGRAMS += %D%/test-stages
+TESTS += %D%/test-stages
+%C%_test_stages_SOURCES = %D%/test_stages.c
+%C%_test_stages_CPPFLAGS = $(TEST_CPPFLAGS)
+%C%_test_stages_LDADD = $(DEVICE_LIBS)
 else
 TESTS += %D%/no_vulkan.sh
 endif

@@ -22,7 +22,7 @@ check_PROGRAMS += %D%/test-parts
 END_TO_END_TESTS = \
 	%D%/bad_cache.sh %D%/builds.sh %D%/cache.sh %D%/commands.sh %D%/crashes.sh \
 	%D%/failing_calls.sh %D%/files.sh %D%/manifests.sh %D%/queue.sh %D%/reduce.sh \
-	%D%/report.sh %D%/report_page.sh %D%/run.sh
+	%D%/report.sh %D%/report_page.sh %D%/run.sh %D%/stages.sh
 END_TO_END_TESTS += %D%/instrument.sh
 TESTS += $(END_TO_END_TESTS) %D%/test-model %D%/test-parts
 EXTRA_DIST += $(END_TO_END_TESTS) %D%/common.bash %D%/report_page.js %D%/cache-version-1.db.gz

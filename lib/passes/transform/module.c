@@ -218,6 +218,9 @@ const char *names_describe(struct ir *ir, uint32_t variable)
 
     if (name && *name)
         return arena_printf(ir->scratch, "\"%s\"", name);
+    if (decor_find(ir, variable, NO_MEMBER, SpvDecorationLocation))
+        return arena_printf(ir->scratch, "the variable at location %u",
+                            decor_number(ir, variable, SpvDecorationLocation, 0));
     if (!is_descriptor(ir, variable))
         return "a resource";
     return arena_printf(ir->scratch, "the descriptor at %u:%u",

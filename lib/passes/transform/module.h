@@ -54,7 +54,7 @@ const char *names_get(const struct ir *ir, const struct names *names, uint32_t v
 void names_derive(struct ir *ir, struct names *names, uint32_t value, uint32_t heir,
                   const char *suffix);
 
-/* For messages: a variable's name, or else its binding. */
+/* For messages: a variable's name, or else its location or binding. */
 const char *names_describe(struct ir *ir, uint32_t variable);
 
 /* The global variables that take the place of others. A zeroed one is empty. */

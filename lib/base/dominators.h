@@ -15,7 +15,7 @@ struct dom_node {
 
 /* Node 0 is the entry, and every other node has a predecessor with a lower number, as in a reverse
  * postorder. The predecessors of node n are preds[pred_start[n]] up to preds[pred_start[n + 1]].
- * Fills tree[0] to tree[node_count - 1]. Costs O(edges log nodes) on a reducible graph. */
+ * Fills tree[0] to tree[node_count - 1]. Costs O(edges log nodes). */
 void dominators_build(struct arena *scratch, uint32_t node_count, const uint32_t *pred_start,
                       const uint32_t *preds, struct dom_node *tree);
 

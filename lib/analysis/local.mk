@@ -4,6 +4,7 @@ libspvmill_a_SOURCES += \
 	%D%/convergence.h \
 	%D%/dependence.c %D%/dependence.h \
 	%D%/effects.c %D%/effects.h \
+	%D%/frontiers.c %D%/frontiers.h \
 	%D%/induction.c %D%/induction.h \
 	%D%/liveness.c %D%/liveness.h \
 	%D%/loops.c %D%/loops.h \

@@ -7,12 +7,11 @@
  * Needs: dominators.
  * Keeps: the CFG.
  * Skips: a variable that is volatile, is indexed by an unknown (a vector aside), or whose address
- * is passed on; an image or pointer that would need a phi; one whose phis would be vast. Cost:
- * O(accesses + phi inputs), times a logarithm, and the size of the frontiers.
+ *        is passed on; an image or pointer that would need a phi; one whose phis would be vast.
+ * Cost:  O(accesses + phi inputs), times a logarithm.
  */
-#include <stdlib.h>
-
 #include "analysis/effects.h"
+#include "analysis/frontiers.h"
 #include "ir/cfg.h"
 #include "ir/constants.h"
 #include "ir/debug.h"
@@ -21,12 +20,6 @@
 
 /* Blocks are known here by their place in the dominator preorder, so that a block dominates those
  * from its own place to its `end`. */
-
-/* All that is needed of a block. Each variable goes through these, so they lie close together. */
-struct node {
-    uint32_t label, end;
-    uint32_t parent, first_pred; /* the place of its dominator, and one in `preds` */
-};
 
 struct access {
     uint32_t inst, place, next;
@@ -56,10 +49,6 @@ struct span {
     uint32_t place, definition;
 };
 
-struct link {
-    uint32_t place, next;
-};
-
 struct empty_phi {
     uint32_t phi, definition;
 };
@@ -72,27 +61,19 @@ struct promoter {
     u32vec chains;
     struct debug_variables debug;
 
-    struct node *nodes;  /* by place, and one more */
-    uint32_t *preds;     /* places; found with the frontiers, as are `parent` and `first_pred` */
-    uint32_t *frontiers; /* by place: 1 + a place in `links` */
-    VEC(struct link) links;
-    uint32_t *has_phi, *is_queued; /* by place: the last variable for which that held */
+    uint32_t *ends;             /* by place */
+    struct frontiers frontiers; /* found when a variable first needs them */
 
     int64_t room; /* for phi inputs */
 
     /* For the variable in hand. */
     uint32_t variable, type;
-    u32vec phi_places, queue, path;
+    u32vec phi_places, path;
     VEC(struct empty_phi) empty_phis;
     VEC(struct definition) definitions;
     VEC(struct span) spans;
     uint32_t current;
 };
-
-static uint32_t pred_count_at(const struct promoter *p, uint32_t place)
-{
-    return p->nodes[place + 1].first_pred - p->nodes[place].first_pred;
-}
 
 /* Finding the accesses */
 
@@ -201,12 +182,11 @@ static void find_accesses(struct promoter *p)
     struct ir *ir = p->ir;
     const u32vec *preorder = &p->function->preorder;
 
-    p->nodes = ARENA_NEW(ir->scratch, struct node, preorder->count + 1);
+    p->ends = ARENA_NEW(ir->scratch, uint32_t, preorder->count);
     for (uint32_t place = 0; place < preorder->count; place++) {
         uint32_t label = preorder->at[place];
 
-        p->nodes[place] =
-            (struct node){.label = label, .end = place + ir_block(ir, label)->dom.size};
+        p->ends[place] = place + ir_block(ir, label)->dom.size;
         IR_EACH_INST (ir, inst, label)
             note_instruction(p, inst, place);
     }
@@ -218,133 +198,31 @@ static void find_accesses(struct promoter *p)
 
 /* Placing phis */
 
-/* Puts a join in the frontiers of the blocks from `pred` up to the join's dominator. A block whose
- * frontier leads to a loop header above it gets the join by way of that header, and so do the
- * blocks between; otherwise the frontiers of nested loops would grow as the square of their depth.
- */
-static void add_to_frontiers(struct promoter *p, uint32_t join, uint32_t pred, uint32_t *headers)
-{
-    struct ir *ir = p->ir;
-    bool is_back_edge = join <= pred && pred < p->nodes[join].end;
-
-    for (uint32_t at = pred; at != p->nodes[join].parent;) {
-        uint32_t *first = &p->frontiers[at], header = headers[at];
-
-        if (header == join || (*first && p->links.at[*first - 1].place == join))
-            break;
-        ir_spend(ir, 1);
-        if (is_back_edge && at != join)
-            headers[at] = join;
-        if (!header) {
-            VEC_PUSH(ir->scratch, &p->links, (struct link){join, *first});
-            *first = p->links.count;
-        }
-        at = header ? header : p->nodes[at].parent;
-    }
-}
-
-static void find_edges(struct promoter *p)
-{
-    struct ir *ir = p->ir;
-    uint32_t block_count = p->function->blocks.count, edge_count = 0;
-
-    p->preds = ARENA_NEW(ir->scratch, uint32_t, p->function->edges.count);
-    for (uint32_t place = 0; place < block_count; place++) {
-        struct node *node = &p->nodes[place];
-        const struct ir_block *block = ir_block(ir, node->label);
-
-        node->parent = ir_block(ir, cfg_idom(ir, p->function, node->label))->dom.first;
-        node->first_pred = edge_count;
-        for (uint32_t i = 0; i < block->pred_count; i++)
-            p->preds[edge_count++] = ir_block(ir, block->preds[i])->dom.first;
-    }
-    p->nodes[block_count].first_pred = edge_count;
-}
-
-/* Inner joins come first, so the header that a block leads to lies below the next join's dominator.
- */
-static void find_frontiers(struct promoter *p)
-{
-    uint32_t block_count = p->function->blocks.count;
-
-    find_edges(p);
-    p->frontiers = ARENA_ZERO(p->ir->scratch, uint32_t, block_count * 4);
-    p->has_phi = p->frontiers + block_count;
-    p->is_queued = p->has_phi + block_count;
-    uint32_t *headers = p->is_queued + block_count;
-    for (uint32_t place = block_count; place-- > 0;)
-        for (uint32_t i = 0, count = pred_count_at(p, place); count > 1 && i < count; i++)
-            add_to_frontiers(p, place, p->preds[p->nodes[place].first_pred + i], headers);
-}
-
-static void enqueue(struct promoter *p, uint32_t place)
-{
-    if (p->is_queued[place] != p->variable)
-        u32vec_push(p->ir->scratch, &p->queue, place);
-    p->is_queued[place] = p->variable;
-}
-
-static int compare_places(const void *a, const void *b)
-{
-    return (*(const uint32_t *)a > *(const uint32_t *)b) -
-           (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
-/* Where they are a good part of the places from `first` to `end`, a scan is the quicker way. */
-static void sort_phi_places(struct promoter *p, uint32_t first, uint32_t end)
-{
-    enum { SCANNED_PER_PHI = 32 };
-    u32vec *places = &p->phi_places;
-
-    if (places->count < 2)
-        return;
-    if ((end - first) / SCANNED_PER_PHI > places->count) {
-        qsort(places->at, places->count, sizeof(uint32_t), compare_places);
-        return;
-    }
-    for (uint32_t place = first, count = 0; count < places->count; place++) {
-        places->at[count] = place;
-        count += p->has_phi[place] == p->variable;
-    }
-}
-
 /* Whether the first access is a whole store that dominates the others. */
 static bool starts_with_store(const struct promoter *p, const struct variable *variable)
 {
     const struct access *first = &p->accesses.at[variable->first - 1];
 
-    return first->is_store &&
-           p->accesses.at[variable->last - 1].place < p->nodes[first->place].end &&
+    return first->is_store && p->accesses.at[variable->last - 1].place < p->ends[first->place] &&
            ir_arg(p->ir, first->inst, 0) == variable->value;
 }
 
 static void place_phis(struct promoter *p, const struct variable *variable)
 {
-    p->phi_places.count = p->queue.count = 0;
+    p->phi_places.count = 0;
     if (!variable->flows_in || variable->store_place == UINT32_MAX)
         return;
     bool has_start = starts_with_store(p, variable);
     if (has_start && !variable->stored_twice)
         return;
-    uint32_t root = has_start ? p->accesses.at[variable->first - 1].place : 0;
-    if (!p->frontiers)
-        find_frontiers(p);
+    if (!p->frontiers.nodes)
+        frontiers_find(&p->frontiers, p->ir, p->function);
     for (uint32_t at = variable->first; at; at = p->accesses.at[at - 1].next)
         if (p->accesses.at[at - 1].is_store)
-            enqueue(p, p->accesses.at[at - 1].place);
-    while (p->queue.count) {
-        for (uint32_t at = p->frontiers[VEC_POP(&p->queue)]; at; at = p->links.at[at - 1].next) {
-            uint32_t place = p->links.at[at - 1].place;
-
-            if (p->has_phi[place] == p->variable || place <= root || place >= p->nodes[root].end)
-                continue;
-            p->has_phi[place] = p->variable;
-            u32vec_push(p->ir->scratch, &p->phi_places, place);
-            enqueue(p, place);
-        }
-    }
+            frontiers_add(&p->frontiers, p->accesses.at[at - 1].place);
+    frontiers_search(&p->frontiers, has_start ? p->accesses.at[variable->first - 1].place : 0,
+                     &p->phi_places);
     ir_spend(p->ir, p->phi_places.count);
-    sort_phi_places(p, root, p->nodes[root].end);
 }
 
 /* Renaming */
@@ -369,7 +247,7 @@ static void define(struct promoter *p, uint32_t place, uint32_t value)
         return;
     }
     VEC_PUSH(p->ir->scratch, &p->definitions,
-             (struct definition){value, place, p->nodes[place].end, p->current, p->spans.count});
+             (struct definition){value, place, p->ends[place], p->current, p->spans.count});
     start_span(p, place, p->definitions.count - 1);
 }
 
@@ -383,8 +261,9 @@ static uint32_t value_of(struct promoter *p, uint32_t number)
     if (number == 0)
         return definition->value = constant_undef(ir, p->type);
 
-    uint32_t phi = ir_build(ir, ir_next(ir, p->nodes[definition->place].label), SpvOpPhi, p->type,
-                            pred_count_at(p, definition->place) * 2, NULL);
+    uint32_t phi =
+        ir_build(ir, ir_next(ir, p->function->preorder.at[definition->place]), SpvOpPhi, p->type,
+                 frontiers_pred_count(&p->frontiers, definition->place) * 2, NULL);
     if (decor_has(ir, p->variable, DECOR_RELAXED))
         decor_add(ir, phi, SpvDecorationRelaxedPrecision, 0, NULL);
     if (ir->notes)
@@ -425,14 +304,16 @@ static void fill_phis(struct promoter *p)
     while (p->empty_phis.count) {
         struct empty_phi empty = VEC_POP(&p->empty_phis);
         const struct definition *definition = &p->definitions.at[empty.definition];
-        const uint32_t *preds = p->preds + p->nodes[definition->place].first_pred;
-        uint32_t count = pred_count_at(p, definition->place), span = definition->span;
+        const uint32_t *preds =
+            p->frontiers.preds + p->frontiers.nodes[definition->place].first_pred;
+        uint32_t count = frontiers_pred_count(&p->frontiers, definition->place),
+                 span = definition->span;
 
         p->room -= count;
         for (uint32_t i = 0; i < count; i++) {
             span = span_at(p, preds[i], span);
             ir_set_arg(ir, empty.phi, 2 * i, value_of(p, p->spans.at[span].definition));
-            ir_set_arg(ir, empty.phi, 2 * i + 1, p->nodes[preds[i]].label);
+            ir_set_arg(ir, empty.phi, 2 * i + 1, p->function->preorder.at[preds[i]]);
         }
     }
 }
@@ -566,9 +447,9 @@ static bool phis_fit(const struct promoter *p, const struct variable *variable)
     int64_t inputs = 0;
 
     VEC_EACH (place, &p->phi_places) {
-        if (pred_count_at(p, place) > MOST_PHI_INPUTS)
+        if (frontiers_pred_count(&p->frontiers, place) > MOST_PHI_INPUTS)
             return false;
-        inputs += pred_count_at(p, place);
+        inputs += frontiers_pred_count(&p->frontiers, place);
     }
     return inputs <= p->room || inputs <= (int64_t)variable->access_count * INPUTS_PER_ACCESS ||
            !type_is_data(p->ir, p->type);

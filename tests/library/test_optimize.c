@@ -296,6 +296,31 @@ static void a_vast_table_stays_in_pieces(void **state)
     assert_int_equal(count_of(result_of(f, "-O"), SpvOpStore), LENGTH);
 }
 
+/* Each block of the first rail has the rest of the second in its dominance frontier. */
+static void a_long_ladder_is_promoted(void **state)
+{
+    enum { RUNGS = 10000 };
+    struct fixture *f = *state;
+    struct text text = {.arena = &f->arena};
+
+    text_add(&text, "OpCapability Kernel OpCapability Linkage OpMemoryModel Logical OpenCL\n"
+                    "OpDecorate %f LinkageAttributes \"f\" Export %bool = OpTypeBool\n"
+                    "%int = OpTypeInt 32 0 %local = OpTypePointer Function %int\n"
+                    "%t = OpTypeFunction %int %int %bool %f = OpFunction %int None %t\n"
+                    "%x = OpFunctionParameter %int %c = OpFunctionParameter %bool %l = OpLabel\n"
+                    "%v = OpVariable %local Function OpBranchConditional %c %a0 %b0\n");
+    for (uint32_t n = 0; n < RUNGS; n++)
+        text_printf(&text, "%%a%u = OpLabel OpStore %%v %%x OpBranchConditional %%c %%a%u %%b%u\n",
+                    n, n + 1, n);
+    text_printf(&text, "%%a%d = OpLabel OpReturnValue %%x\n", RUNGS);
+    for (uint32_t n = 0; n < RUNGS; n++)
+        text_printf(&text, "%%b%u = OpLabel OpBranch %%b%u\n", n, n + 1);
+    text_printf(&text, "%%b%d = OpLabel %%r = OpLoad %%int %%v OpReturnValue %%r OpFunctionEnd\n",
+                RUNGS);
+    f->input = must_assemble(&f->arena, "", text_string(&text));
+    assert_int_equal(count_of(result_of(f, "--promote"), SpvOpPhi), RUNGS);
+}
+
 static const char *key_of(struct fixture *f, const char *flags)
 {
     spvmill_options *options = must_parse_options(flags);
@@ -405,6 +430,7 @@ int main(void)
         TEST(cost_does_not_follow_the_call_tree),
         TEST(a_narrow_index_can_name_a_late_member),
         TEST(a_vast_table_stays_in_pieces),
+        TEST(a_long_ladder_is_promoted),
         TEST(keys_differ_where_results_may),
         TEST(a_bad_flag_changes_nothing),
         TEST(validating_elsewhere_gives_the_same_result),

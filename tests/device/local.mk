@@ -25,6 +25,12 @@ TESTS += %D%/test-stages
 %C%_test_stages_SOURCES = %D%/test_stages.c
 %C%_test_stages_CPPFLAGS = $(TEST_CPPFLAGS)
 %C%_test_stages_LDADD = $(DEVICE_LIBS)
+
+# It takes lavapipe a second or more for each program, so it is built and run on request.
+EXTRA_PROGRAMS += check-instrumentation
+check_instrumentation_SOURCES = %D%/check_instrumentation.c tests/random/driver.c tests/random/trial.c
+check_instrumentation_CPPFLAGS = $(TEST_CPPFLAGS)
+check_instrumentation_LDADD = tests/libgenerator.a tests/libinterpreter.a $(DEVICE_LIBS)
 else
 TESTS += %D%/no_vulkan.sh
 endif

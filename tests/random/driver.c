@@ -27,12 +27,34 @@ static const char vertex_text[] = "OpCapability Shader\n"
                                   "OpReturn\n"
                                   "OpFunctionEnd\n";
 
+enum { INSTRUMENT_SET = 7, STREAM_COUNT = 1, STREAM_WORDS = 64 };
+
 struct driver {
     struct device *device;
-    struct device_buffer buffers[BUFFER_COUNT], pixel;
-    struct device_binding bindings[BINDING_COUNT];
+    struct device_buffer buffers[BUFFER_COUNT], pixel, stream, table;
+    struct device_binding bindings[BINDING_COUNT + 2];
     spvmill_module vertex_shader;
 };
+
+/* Each binding has one descriptor, and all share the entry for its size. */
+static void bind_instrumentation(struct driver *d)
+{
+    enum { SETS = 1, BINDINGS = 2, SIZE = BINDINGS + BINDING_COUNT };
+    uint32_t table[SIZE + 1] = {SETS, BINDINGS, [SIZE] = BUFFER_WORDS * sizeof(uint32_t)};
+
+    for (uint32_t n = 0; n < BINDING_COUNT; n++)
+        table[BINDINGS + n] = SIZE;
+    d->stream = device_new_buffer(d->device, NULL, STREAM_WORDS * sizeof(uint32_t));
+    d->table = device_new_buffer(d->device, table, sizeof table);
+    for (uint32_t n = 0; n < 2; n++)
+        d->bindings[BINDING_COUNT + n] = (struct device_binding){
+            INSTRUMENT_SET, n, DESCRIPTOR_STORAGE_BUFFER, 1, n ? &d->table : &d->stream};
+}
+
+uint32_t driver_reported_words(const struct driver *d)
+{
+    return d->stream.words[STREAM_COUNT];
+}
 
 struct driver *driver_open(struct arena *arena)
 {
@@ -45,6 +67,7 @@ struct driver *driver_open(struct arena *arena)
         d->bindings[n] = (struct device_binding){
             0, n, n == 0 ? DESCRIPTOR_UNIFORM_BUFFER : DESCRIPTOR_STORAGE_BUFFER, 1,
             &d->buffers[buffer_of_binding(n)]};
+    bind_instrumentation(d);
     d->pixel = device_new_buffer(d->device, NULL, OUTPUT_WORDS * sizeof(uint32_t));
     d->vertex_shader = must_assemble(arena, "--target-env=vulkan1.0", vertex_text);
     return d;
@@ -53,7 +76,7 @@ struct driver *driver_open(struct arena *arena)
 void driver_run(struct driver *d, spvmill_module module, bool is_fragment,
                 struct shader_state *state)
 {
-    struct device_inputs inputs = {BINDING_COUNT, d->bindings,
+    struct device_inputs inputs = {COUNT_OF(d->bindings), d->bindings,
                                    .specialization_count =
                                        state->specialized ? SPECIALIZATION_COUNT : 0,
                                    .specializations = state->specializations};

@@ -13,4 +13,8 @@ struct driver *driver_open(struct arena *arena);
 void driver_run(struct driver *d, spvmill_module module, bool is_fragment,
                 struct shader_state *state);
 
+/* Instrumented shaders find every descriptor initialised, with its true size. This is how many
+ * words of records they have written so far. */
+uint32_t driver_reported_words(const struct driver *d);
+
 #endif

@@ -6,7 +6,7 @@ if HAVE_VULKAN
 EXTRA_LIBRARIES += tests/libdevice.a
 CLEANFILES += tests/libdevice.a
 tests_libdevice_a_CPPFLAGS = $(DEVICE_CPPFLAGS)
-tests_libdevice_a_SOURCES = %D%/device.c %D%/device.h %D%/glsl.c
+tests_libdevice_a_SOURCES = %D%/device.c %D%/device.h %D%/glsl.c %D%/point.h
 
 check_PROGRAMS += %D%/test-instrument
 TESTS += %D%/test-instrument

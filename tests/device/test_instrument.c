@@ -11,6 +11,7 @@
 #include <cmocka.h>
 
 #include "device/device.h"
+#include "device/point.h"
 #include "spirv/index.h"
 
 enum { ERRORS, DESCRIPTOR_TABLE, ADDRESS_TABLE, PRINTS };
@@ -32,8 +33,9 @@ struct rig {
     struct device_buffer stream;
 };
 
-static struct device_buffer *bind(struct rig *rig, uint32_t set, uint32_t binding,
-                                  enum descriptor_kind kind, uint32_t count, size_t byte_size)
+static struct device_buffer *bind_buffers(struct rig *rig, uint32_t set, uint32_t binding,
+                                          enum descriptor_kind kind, uint32_t count,
+                                          size_t byte_size)
 {
     struct device_buffer *buffers = ARENA_NEW(&arena, struct device_buffer, count);
 
@@ -47,12 +49,12 @@ static struct device_buffer *bind(struct rig *rig, uint32_t set, uint32_t bindin
 
 static uint32_t *bind_words(struct rig *rig, uint32_t set, uint32_t binding, size_t word_count)
 {
-    return bind(rig, set, binding, DESCRIPTOR_STORAGE_BUFFER, 1, 4 * word_count)->words;
+    return bind_buffers(rig, set, binding, DESCRIPTOR_STORAGE_BUFFER, 1, 4 * word_count)->words;
 }
 
 static void bind_stream(struct rig *rig, uint32_t set, uint32_t binding)
 {
-    rig->stream = *bind(rig, set, binding, DESCRIPTOR_STORAGE_BUFFER, 1, 4 * STREAM_WORDS);
+    rig->stream = *bind_buffers(rig, set, binding, DESCRIPTOR_STORAGE_BUFFER, 1, 4 * STREAM_WORDS);
 }
 
 static uint32_t float_bits(float number)
@@ -198,13 +200,13 @@ static struct device_buffer *bind_descriptors(struct rig *rig)
 {
     bind_words(rig, 0, 0, 4 * MOST_TRIALS);
 
-    uint32_t *u = bind(rig, 0, 1, DESCRIPTOR_UNIFORM_BUFFER, 1, 112)->words;
-    struct device_buffer *images = bind(rig, 0, 2, DESCRIPTOR_SAMPLED_IMAGE, 2, 16);
-    uint32_t *texels = bind(rig, 0, 3, DESCRIPTOR_UNIFORM_TEXELS, 1, 3 * 16)->words;
-    struct device_buffer *fixed = bind(rig, 1, 0, DESCRIPTOR_STORAGE_BUFFER, 2, 20);
-    struct device_buffer *open = bind(rig, 1, 1, DESCRIPTOR_STORAGE_BUFFER, 3, 4);
+    uint32_t *u = bind_buffers(rig, 0, 1, DESCRIPTOR_UNIFORM_BUFFER, 1, 112)->words;
+    struct device_buffer *images = bind_buffers(rig, 0, 2, DESCRIPTOR_SAMPLED_IMAGE, 2, 16);
+    uint32_t *texels = bind_buffers(rig, 0, 3, DESCRIPTOR_UNIFORM_TEXELS, 1, 3 * 16)->words;
+    struct device_buffer *fixed = bind_buffers(rig, 1, 0, DESCRIPTOR_STORAGE_BUFFER, 2, 20);
+    struct device_buffer *open = bind_buffers(rig, 1, 1, DESCRIPTOR_STORAGE_BUFFER, 3, 4);
 
-    bind(rig, 0, 4, DESCRIPTOR_STORAGE_TEXELS, 1, 2 * 16);
+    bind_buffers(rig, 0, 4, DESCRIPTOR_STORAGE_TEXELS, 1, 2 * 16);
     bind_stream(rig, SET, ERRORS);
     memcpy(bind_words(rig, SET, DESCRIPTOR_TABLE, COUNT_OF(descriptor_table)), descriptor_table,
            sizeof descriptor_table);
@@ -493,26 +495,12 @@ static void test_shared_function(void **state)
                       "OpEntryPoint Vertex %vertex \"main\" %position %size\n"
                       "OpEntryPoint Fragment %fragment \"main\"\n"
                       "OpExecutionMode %fragment OriginUpperLeft\n"
-                      "%format = OpString \"%f\"\n"
-                      "OpDecorate %position BuiltIn Position\n"
-                      "OpDecorate %size BuiltIn PointSize\n"
-                      "%void = OpTypeVoid\n"
-                      "%type = OpTypeFunction %void\n"
-                      "%float = OpTypeFloat 32\n"
-                      "%vec4 = OpTypeVector %float 4\n"
-                      "%float_out = OpTypePointer Output %float\n"
-                      "%vec4_out = OpTypePointer Output %vec4\n"
-                      "%zero = OpConstant %float 0\n"
-                      "%one = OpConstant %float 1\n"
-                      "%middle = OpConstantComposite %vec4 %zero %zero %zero %one\n"
-                      "%position = OpVariable %vec4_out Output\n"
-                      "%size = OpVariable %float_out Output\n"
+                      "%format = OpString \"%f\"\n" POINT_DECLARATIONS
                       "%print = OpFunction %void None %type %a = OpLabel\n"
                       "OpLine %format 1 1\n"
                       "%b = OpExtInst %void %set DebugPrintf %format %one\n"
                       "OpReturn OpFunctionEnd\n"
-                      "%vertex = OpFunction %void None %type %c = OpLabel\n"
-                      "OpStore %position %middle OpStore %size %one\n"
+                      "%vertex = OpFunction %void None %type %c = OpLabel\n" POINT_STORES
                       "%d = OpFunctionCall %void %print OpReturn OpFunctionEnd\n"
                       "%fragment = OpFunction %void None %type %e = OpLabel\n"
                       "%f = OpFunctionCall %void %print OpReturn OpFunctionEnd\n");

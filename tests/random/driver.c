@@ -2,30 +2,15 @@
 #include "random/driver.h"
 
 #include "device/device.h"
+#include "device/point.h"
 
-/* One point in the middle of the viewport. */
-static const char vertex_text[] = "OpCapability Shader\n"
-                                  "OpMemoryModel Logical GLSL450\n"
-                                  "OpEntryPoint Vertex %main \"main\" %position %size\n"
-                                  "OpDecorate %position BuiltIn Position\n"
-                                  "OpDecorate %size BuiltIn PointSize\n"
-                                  "%void = OpTypeVoid\n"
-                                  "%type = OpTypeFunction %void\n"
-                                  "%float = OpTypeFloat 32\n"
-                                  "%vec4 = OpTypeVector %float 4\n"
-                                  "%float_out = OpTypePointer Output %float\n"
-                                  "%vec4_out = OpTypePointer Output %vec4\n"
-                                  "%zero = OpConstant %float 0\n"
-                                  "%one = OpConstant %float 1\n"
-                                  "%middle = OpConstantComposite %vec4 %zero %zero %zero %one\n"
-                                  "%position = OpVariable %vec4_out Output\n"
-                                  "%size = OpVariable %float_out Output\n"
-                                  "%main = OpFunction %void None %type\n"
-                                  "%entry = OpLabel\n"
-                                  "OpStore %position %middle\n"
-                                  "OpStore %size %one\n"
-                                  "OpReturn\n"
-                                  "OpFunctionEnd\n";
+static const char vertex_text[] =
+    "OpCapability Shader\n"
+    "OpMemoryModel Logical GLSL450\n"
+    "OpEntryPoint Vertex %main \"main\" %position %size\n" POINT_DECLARATIONS
+    "%main = OpFunction %void None %type\n"
+    "%entry = OpLabel\n" POINT_STORES "OpReturn\n"
+    "OpFunctionEnd\n";
 
 enum { INSTRUMENT_SET = 7, STREAM_COUNT = 1, STREAM_WORDS = 64 };
 

@@ -33,6 +33,23 @@ static bool fold_those(struct ir *ir, struct ir_function *function,
     return changed;
 }
 
+/* Building the CFG has dropped the blocks that nothing reaches, and their inputs to phis. */
+bool pass_clean_cfg(struct ir *ir, struct ir_function *function, const struct pass_call *call)
+{
+    bool changed = false;
+
+    (void)call;
+    IR_EACH_BLOCK (label, function) {
+        if (ir_block(ir, label)->pred_count != 1)
+            continue;
+        IR_EACH_PHI (ir, phi, label) {
+            ir_replace(ir, phi, cfg_phi_input(ir, phi, ir_block(ir, label)->preds[0]));
+            changed = true;
+        }
+    }
+    return changed;
+}
+
 static bool is_any_chain(const struct ir *ir, uint32_t value)
 {
     return ir_is_chain(ir, value) || ir_op(ir, value) == SpvOpPtrAccessChain ||

@@ -85,16 +85,30 @@ ANY(has_changing_built_ins, INDEX_DECLARATIONS,
 ANY(holds_images_or_samplers, INDEX_DECLARATIONS,
     op >= SpvOpTypeArray && op <= SpvOpTypePointer &&
     is_image_or_sampler(ix, index_word(ix, inst, op == SpvOpTypePointer ? 3 : 2)))
+ANY(has_printf, INDEX_DECLARATIONS,
+    op == SpvOpExtInstImport && index_ext_set(ix, ix->insts[inst].id) == SET_PRINTF)
+ANY(has_local_variables, INDEX_CODE, op == SpvOpVariable || op == SpvOpUntypedVariableKHR)
+ANY(has_unreachable, INDEX_CODE, op == SpvOpUnreachable)
+ANY(has_branches, INDEX_CODE, op >= SpvOpBranch && op <= SpvOpSwitch)
+ANY(has_products, INDEX_CODE, op == SpvOpIMul || op == SpvOpUDiv || op == SpvOpUMod)
+ANY(has_loops, INDEX_CODE, op == SpvOpLoopMerge)
+ANY(has_loops_to_unroll, INDEX_CODE, op == SpvOpLoopMerge &&
+    index_word(ix, inst, 3) & (SpvLoopControlUnrollMask | SpvLoopControlPartialCountMask))
 ANY(has_calls, INDEX_CODE, op == SpvOpFunctionCall)
 ANY(has_kills, INDEX_CODE, op == SpvOpKill || op == SpvOpTerminateInvocation)
 ANY(has_dont_inline, INDEX_CODE, op == SpvOpFunction && index_word(ix, inst, 3) & SpvFunctionControlDontInlineMask)
 ANY(has_derivatives_or_barriers, INDEX_CODE, op == SpvOpControlBarrier || grammar_op(op)->traits & OP_DERIVATIVE)
-ANY(has_branches, INDEX_CODE, op >= SpvOpBranch && op <= SpvOpSwitch)
-ANY(has_products, INDEX_CODE, op == SpvOpIMul || op == SpvOpUDiv || op == SpvOpUMod)
-ANY(has_loops, INDEX_CODE, op == SpvOpLoopMerge)
-ANY(has_loops_to_unroll, INDEX_CODE,
-    op == SpvOpLoopMerge && index_word(ix, inst, 3) & (SpvLoopControlUnrollMask | SpvLoopControlPartialCountMask))
 /* clang-format on */
+
+static bool has_two_loops(struct arena *scratch, const struct index *ix, const char *value)
+{
+    uint32_t count = 0;
+
+    (void)scratch, (void)value;
+    INDEX_CODE (inst, ix)
+        count += ix->insts[inst].opcode == SpvOpLoopMerge;
+    return count > 1;
+}
 
 /* Marks a function by the number of its OpFunction. */
 static void reach(struct arena *scratch, const struct index *ix, uint32_t id, struct map *marks,
@@ -134,10 +148,12 @@ static const struct shortcut {
     [PASS_FLATTEN_DECORATIONS].concerns = has_groups,
     [PASS_FOLD_SPEC_CONSTANTS].concerns = has_spec_expressions,
     [PASS_FREEZE].concerns = has_spec_constants,
+    [PASS_INST_PRINTF].concerns = has_printf,
     [PASS_INVALID_OPCODES].concerns = has_derivatives_or_barriers,
     [PASS_JOIN_SAMPLERS].concerns = holds_images_or_samplers,
+    [PASS_LOCAL_VARIABLES].concerns = has_local_variables,
     [PASS_LOOP_FISSION].concerns = has_loops,
-    [PASS_LOOP_FUSION].concerns = has_loops,
+    [PASS_LOOP_FUSION].concerns = has_two_loops,
     [PASS_LOOP_INVARIANTS].concerns = has_loops,
     [PASS_LOOP_PEELING].concerns = has_loops,
     [PASS_LOOP_UNROLL].concerns = has_loops_to_unroll,
@@ -151,6 +167,7 @@ static const struct shortcut {
     [PASS_STRENGTH].concerns = has_products,
     [PASS_STRIP_NONSEMANTIC].concerns = has_nonsemantics,
     [PASS_STRIP_REFLECT].concerns = has_nonsemantics,
+    [PASS_WORKAROUND_1209].concerns = has_unreachable,
     [PASS_WRAP_KILL].concerns = has_kills,
 
     [PASS_COMPACT_IDS].edit = edit_compact_ids,
@@ -175,35 +192,45 @@ static bool may_take_shortcuts(const struct pipeline_run *run)
 }
 
 #ifndef NDEBUG
-static spvmill_module normal_form(struct ir *ir, spvmill_module module)
+static void load(struct ir *ir, spvmill_module module)
 {
     struct index *ix = ARENA_NEW(ir->arena, struct index, 1);
 
     index_build(ix, ir->arena, module.words, module.word_count);
     ir_load(ir, ir->arena, ir->scratch, ix);
+}
+
+static spvmill_module normal_form(struct ir *ir, spvmill_module module)
+{
+    load(ir, module);
     IR_EACH_FUNCTION (ir, function)
         cfg_build(ir, function);
     ir->renumber = true;
     return ir_emit(ir, UINT32_MAX);
 }
 
-static void compare_with_passes(const struct pipeline_run *shortened, const struct index *source,
-                                spvmill_module result)
+static void compare_with_pass(const struct pipeline_run *shortened, uint32_t step,
+                              spvmill_module before, spvmill_module after)
 {
     struct ir *ir = shortened->ir;
+    struct pipeline_options options = *shortened->options;
     struct ledger ledger;
-    struct pipeline_run run = {.ir = ir, .options = shortened->options, .ledger = &ledger};
+    struct pipeline_run run = {.ir = ir, .options = &options, .ledger = &ledger};
 
+    options.steps.at += step;
+    options.steps.count = 1;
     ledger_open(&ledger);
     ledger.rows = ARENA_NEW(ir->arena, spvmill_pass_statistics, STAGE_COUNT);
-    ir_load(ir, ir->arena, ir->scratch, source);
+    load(ir, before);
     pipeline_run(&run);
+    if (!run.changed && before.words == after.words)
+        return;
 
     spvmill_module theirs = normal_form(ir, ir_emit(ir, UINT32_MAX));
-    spvmill_module ours = normal_form(ir, normal_form(ir, result));
+    spvmill_module ours = normal_form(ir, normal_form(ir, after));
     if (ours.word_count != theirs.word_count ||
         memcmp(ours.words, theirs.words, ours.word_count * sizeof *ours.words) != 0)
-        ir_give_up(ir, "the shortcut disagrees with the passes");
+        ir_give_up(ir, "the shortcut disagrees with the pass");
 }
 #endif
 
@@ -259,12 +286,12 @@ bool shortcuts_take(struct pipeline_run *run, struct arena *arena, struct arena 
         run->passes_run += pass_flag(pass)->kind == SPVMILL_FLAG_OPTIMIZING;
         run->changed |= changed;
         *current = modules[i + 1];
+#ifndef NDEBUG
+        compare_with_pass(run, i, modules[i], modules[i + 1]);
+#endif
     }
     if (run->watch)
         run->watch(run, NULL);
-#ifndef NDEBUG
-    compare_with_passes(run, source, *current);
-#endif
     run->ir->code_size = ledger->instructions;
     return true;
 }

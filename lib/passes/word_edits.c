@@ -109,13 +109,22 @@ static bool is_mode(const struct index *ix, uint32_t inst)
            ix->insts[inst].opcode == SpvOpExecutionModeId;
 }
 
+static bool has_branch_with_one_target(const struct index *ix)
+{
+    for (uint32_t inst = ix->first_code; inst < ix->inst_count; inst++)
+        if (ix->insts[inst].opcode == SpvOpBranchConditional &&
+            index_word(ix, inst, 2) == index_word(ix, inst, 3))
+            return true;
+    return false;
+}
+
 static void append_part(struct arena *arena, u32vec *words, const struct index *ix, uint32_t first,
                         uint32_t end)
 {
     u32vec_append(arena, words, ix->words + first, end - first);
 }
 
-/* For a shader with one entry point and neither the mode nor its extension. */
+/* For a shader with one entry point, neither the mode nor its extension, and no branch to mend. */
 spvmill_module edit_add_reconvergence(struct arena *arena, const struct index *ix,
                                       const char *value)
 {
@@ -139,7 +148,7 @@ spvmill_module edit_add_reconvergence(struct arena *arena, const struct index *i
         if (index_word(ix, inst, 2) == SpvExecutionModeMaximallyReconvergesKHR)
             return needs_ir;
     if (strcmp(value, "add") != 0 || !is_shader || inst >= ix->first_code ||
-        ix->insts[inst].opcode == SpvOpEntryPoint)
+        ix->insts[inst].opcode == SpvOpEntryPoint || has_branch_with_one_target(ix))
         return needs_ir;
 
     uint32_t first_gap = ix->insts[after_extensions].offset, second_gap = ix->insts[inst].offset;

@@ -57,7 +57,7 @@ static spvmill_module load_input(const struct race *race, uint32_t job)
                : corpus_load(&b->scratch, b->ctx, &race->entries.at[job]);
 }
 
-/* A module counts only if both sides have a result. */
+/* A module counts only if both sides have a result. Both run on it anyway, to stay equally warm. */
 static void time_module(void *user, uint32_t job)
 {
     const struct race *race = user;
@@ -67,14 +67,17 @@ static void time_module(void *user, uint32_t job)
     arena_reset(&b->scratch);
     spvmill_module input = load_input(race, job), output;
     double start = cpu_seconds();
-    if (race->row->needs_old_peer ? !race->old_peer(flag, input.words, input.word_count)
-                                  : !peer_optimize(&b->scratch, flag, false, input).word_count)
-        return;
+    bool by_peer = race->row->needs_old_peer
+                       ? race->old_peer(flag, input.words, input.word_count)
+                       : peer_optimize(&b->scratch, flag, false, input).word_count > 0;
     double turn = cpu_seconds();
-    if (spvmill_optimize(b->ctx, race->options, input.words, input.word_count, &output) !=
-        SPVMILL_OK)
+    spvmill_status status =
+        spvmill_optimize(b->ctx, race->options, input.words, input.word_count, &output);
+    double end = cpu_seconds();
+
+    if (!by_peer || status != SPVMILL_OK)
         return;
-    race->times->ours += cpu_seconds() - turn;
+    race->times->ours += end - turn;
     race->times->theirs += turn - start;
     race->times->modules++;
 }

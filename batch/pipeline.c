@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "base/flag_syntax.h"
 #include "batch/message.h"
 #include "batch/text_file.h"
 #include "util/file.h"
@@ -62,17 +63,13 @@ const spvmill_flag *pipeline_flag_find(const char *argument)
     return flag;
 }
 
-bool flag_takes_next(const spvmill_flag *flag, const char *argument)
-{
-    return flag && flag->value && flag->value[0] != '[' && !strchr(argument, '=');
-}
-
 /* The flag at *at with its value. */
 static char *take_flag(const string_list *arguments, size_t *at)
 {
     const char *argument = arguments->at[(*at)++];
 
-    if (*at < arguments->count && flag_takes_next(pipeline_flag_find(argument), argument))
+    if (*at < arguments->count &&
+        flag_takes_next(pipeline_flag_find(argument), argument, arguments->at[*at]))
         return format_string("%s=%s", argument, arguments->at[(*at)++]);
     return allocated(strdup(argument));
 }

@@ -13,9 +13,6 @@ const spvmill_flag *pipeline_flag_find(const char *argument);
 /* Whether `argument` is this flag, with or without "=VALUE". */
 bool flag_matches(const spvmill_flag *flag, const char *argument);
 
-/* Whether the flag lacks a value that it must have, so that the next argument is its value. */
-bool flag_takes_next(const spvmill_flag *flag, const char *argument);
-
 /* Appends `arguments` to `flags`, with each value joined to its flag by "=", and -Oconfig files
  * expanded. The files that flags name are relative to `folder`, and are added to `files_read`.
  * On an error it says why, and returns false. */

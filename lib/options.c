@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "base/flag_syntax.h"
 #include "base/number.h"
 #include "base/spelling.h"
 #include "context.h"
@@ -166,9 +167,14 @@ static const char *set_environment(struct arena *arena, spvmill_options *options
         options->val.env = env;
         return NULL;
     }
+    const char *near = nearer_spelling(name, NULL, "vulkan");
     text_add(&choices, "the environments are vulkan");
-    for (env = env_table; env->name; env++)
+    for (env = env_table; env->name; env++) {
         text_printf(&choices, ", %s", env->name);
+        near = nearer_spelling(name, near, env->name);
+    }
+    if (near)
+        text_printf(&choices, "; did you mean %s?", near);
     return text_string(&choices);
 }
 
@@ -184,17 +190,22 @@ static const char *set_descriptor(spvmill_options *options, uint32_t which, cons
     return NULL;
 }
 
-static const char *set_skipped_pass(spvmill_options *options, const char *name)
+static const char *set_skipped_pass(struct arena *arena, spvmill_options *options, const char *name)
 {
+    const char *near = NULL;
+
+    name += strspn(name, "-");
     for (enum pass_id pass = 0; pass < PASS_COUNT; pass++) {
-        if (strcmp(pass_name(pass), name + strspn(name, "-")) != 0)
+        near = nearer_spelling(name, near, pass_name(pass));
+        if (strcmp(pass_name(pass), name) != 0)
             continue;
         if (pass_flag(pass)->kind != SPVMILL_FLAG_OPTIMIZING)
             return "only an optimising pass can be left out";
         bits_set(options->pipeline.skipped, pass);
         return NULL;
     }
-    return "there is no such pass; --time-report names those that ran";
+    return near ? arena_printf(arena, "there is no such pass; did you mean %s?", near)
+                : "there is no such pass; --time-report names those that ran";
 }
 
 static const char *set_number(uint32_t *number, const char *value, uint32_t least)
@@ -220,7 +231,7 @@ static const char *apply_setting(struct arena *arena, spvmill_options *options,
     case SET_DESCRIPTOR:
         return set_descriptor(options, setting->which, value);
     case SET_SKIPPED_PASS:
-        return set_skipped_pass(options, value);
+        return set_skipped_pass(arena, options, value);
     case SET_PASS_LIMIT:
         return set_number(&options->pipeline.pass_limit, value, 0);
     case SET_PEELING_THRESHOLD:
@@ -322,11 +333,6 @@ static size_t find_flag(const char *argument)
     return n;
 }
 
-static bool lacks_value(const spvmill_flag *flag, const char *argument)
-{
-    return flag && flag->value && flag->value[0] != '[' && !strchr(argument, '=');
-}
-
 static const char *no_such_flag(struct arena *arena, const char *argument)
 {
     const char *near = NULL;
@@ -347,7 +353,9 @@ static const char *apply_flag(struct arena *arena, spvmill_options *options, con
         return no_such_flag(arena, argument);
     if (value && !flag->value)
         return "it takes no value";
-    if (lacks_value(flag, argument))
+    if (value && !*value && flag_value_is_optional(flag))
+        value = NULL;
+    if (flag_takes_next(flag, argument, NULL))
         return arena_printf(arena, "it needs a value, as in %s=%s", flag->name, flag->value);
     return n < PASS_COUNT ? add_step(arena, options, (enum pass_id)n, value)
                           : apply_setting(arena, options, &settings[n - PASS_COUNT], value);
@@ -374,7 +382,8 @@ static spvmill_status add_flags(spvmill_context *ctx, void *arguments)
     for (size_t i = 0; i < addition->count; i++) {
         const char *flag = addition->flags[i];
 
-        if (i + 1 < addition->count && lacks_value(spvmill_flag_at(find_flag(flag)), flag))
+        if (i + 1 < addition->count &&
+            flag_takes_next(spvmill_flag_at(find_flag(flag)), flag, addition->flags[i + 1]))
             flag = arena_printf(&ctx->arena, "%s=%s", flag, addition->flags[++i]);
         const char *problem = apply_flag(&ctx->arena, options, flag);
         if (problem)

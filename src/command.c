@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/flag_syntax.h"
 #include "base/spelling.h"
 #include "batch/message.h"
 #include "util/file.h"
@@ -77,6 +78,13 @@ static bool read_option(struct arguments *args, const struct option_row *row, co
         if (!*args->value)
             usage_error(args, "%s needs a value, %s", row->name, row->value);
     }
+    if (strcmp(row->name, "-o") == 0) {
+        /* One of them may be a misspelt -Os. */
+        if (args->output)
+            usage_error(args, "there are two outputs, \"%s\" and \"%s\"", args->output,
+                        args->value);
+        args->output = args->value;
+    }
     return true;
 }
 
@@ -87,7 +95,7 @@ static void read_flag(struct arguments *args, const char *argument)
     if (!flag || !command_takes(args->command, flag))
         unknown_option(args, argument);
     string_list_add(&args->flags, argument);
-    if (flag_takes_next(flag, argument))
+    if (flag_takes_next(flag, argument, *args->rest))
         string_list_add(&args->flags, take_value(args, flag->name, flag->value));
 }
 

@@ -48,6 +48,7 @@ struct arguments {
     char **rest;          /* not yet read; it ends with NULL */
     const char *name;     /* of the option last read */
     const char *value;    /* of the option last read */
+    const char *output;   /* the value of -o, once it is read */
     string_list operands; /* the arguments that are not options */
     string_list flags;    /* for the pipeline */
 };

@@ -2,6 +2,7 @@ libspvmill_a_SOURCES += \
 	%D%/arena.c %D%/arena.h \
 	%D%/bits.h \
 	%D%/dominators.c %D%/dominators.h \
+	%D%/flag_syntax.h \
 	%D%/map.c %D%/map.h \
 	%D%/number.h \
 	%D%/spelling.c %D%/spelling.h \

@@ -6,14 +6,16 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-/* Reads decimal digits and steps past them. False if there are none, or too many. */
+/* Reads decimal digits, or hexadecimal ones after "0x", and steps past them. False if there are
+ * none, or too many. */
 static inline bool number_read(const char **text, uint32_t *number)
 {
     char *end;
 
     if (**text < '0' || **text > '9')
         return false;
-    unsigned long long wide = strtoull(*text, &end, 10);
+    unsigned long long wide =
+        strtoull(*text, &end, **text == '0' && ((*text)[1] | 0x20) == 'x' ? 16 : 10);
     *text = end;
     *number = (uint32_t)wide;
     return wide <= UINT32_MAX;

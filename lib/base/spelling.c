@@ -29,11 +29,22 @@ static size_t edit_distance(const char *word, const char *other)
     return row[length];
 }
 
+/* SIZE_MAX if it is not near. Other dashes in front count for little, and so does a missing end
+ * after whole words, as in "--eliminate-dead-code". */
+static size_t distance_of(const char *word, const char *candidate)
+{
+    size_t length = strcspn(word, "="), dashes = strspn(word, "-");
+    const char *name = candidate + strspn(candidate, "-");
+
+    if (length > dashes && strncmp(word + dashes, name, length - dashes) == 0 &&
+        (!name[length - dashes] || name[length - dashes] == '-'))
+        return strlen(candidate) != length;
+    size_t distance = edit_distance(word, candidate);
+    return distance > NEAR_DISTANCE || distance > strlen(candidate) / 3 ? SIZE_MAX : distance;
+}
+
 const char *nearer_spelling(const char *word, const char *best, const char *candidate)
 {
-    size_t distance = edit_distance(word, candidate);
-
-    if (distance > NEAR_DISTANCE || distance > strlen(candidate) / 3)
-        return best;
-    return !best || distance < edit_distance(word, best) ? candidate : best;
+    return distance_of(word, candidate) < (best ? distance_of(word, best) : SIZE_MAX) ? candidate
+                                                                                      : best;
 }

@@ -24,5 +24,6 @@ END_TO_END_TESTS = \
 	%D%/failing_calls.sh %D%/files.sh %D%/manifests.sh %D%/queue.sh %D%/reduce.sh \
 	%D%/report.sh %D%/report_page.sh %D%/run.sh %D%/stages.sh
 END_TO_END_TESTS += %D%/instrument.sh
+END_TO_END_TESTS += %D%/flags.sh
 TESTS += $(END_TO_END_TESTS) %D%/test-model %D%/test-parts
 EXTRA_DIST += $(END_TO_END_TESTS) %D%/common.bash %D%/report_page.js %D%/cache-version-1.db.gz

@@ -499,6 +499,7 @@ static void emit_function(struct emitter *e, struct ir_function *function)
 {
     struct ir *ir = e->ir;
     bool has_debug = ir->locations.count > 1 || ir->notes;
+    bool has_variable_pointers = ir_has_capability(ir, SpvCapabilityVariablePointersStorageBuffer);
 
     emit_location(e, function->value, true);
     emit(e, SECTION_CODE, function->value);
@@ -506,7 +507,7 @@ static void emit_function(struct emitter *e, struct ir_function *function)
         emit(e, SECTION_CODE, param);
     IR_EACH_BLOCK (label, function) {
         uint32_t terminator = ir_terminator(ir, label);
-        bool has_sampled_image = false;
+        bool looks_at_all = has_variable_pointers;
 
         if (decor_has(ir, label, DECOR_USES_VALUE))
             declare_needs(e, label);
@@ -516,8 +517,8 @@ static void emit_function(struct emitter *e, struct ir_function *function)
                 emit_debug_before(e, function, label, inst);
             if (inst == terminator && ir_block(ir, label)->construct)
                 emit_merge(e, label);
-            has_sampled_image |= ir_op(ir, inst) == SpvOpSampledImage;
-            if (has_sampled_image || ir_may_forbid_constant(ir_op(ir, inst)))
+            looks_at_all |= ir_op(ir, inst) == SpvOpSampledImage;
+            if (looks_at_all || ir_may_forbid_constant(ir_op(ir, inst)))
                 hide_forbidden_constants(e, inst);
             if (!write_if_usual(e, &e->out[SECTION_CODE], inst))
                 emit(e, SECTION_CODE, inst);

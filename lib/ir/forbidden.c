@@ -52,6 +52,13 @@ static uint32_t excessive_count(struct ir *ir, uint32_t inst)
     return NO_OPERAND;
 }
 
+/* A phi or a choice of variable pointers can fold to one. */
+static bool is_undefined_pointer(const struct ir *ir, uint32_t pointer)
+{
+    return ir_op(ir, pointer) == SpvOpUndef && ir->logical &&
+           type_storage(ir, ir_type(ir, pointer)) != SpvStorageClassPhysicalStorageBuffer;
+}
+
 static uint32_t sampled_image(const struct ir *ir, uint32_t inst)
 {
     for (uint32_t i = 0; i < ir_count(ir, inst); i++)
@@ -78,7 +85,11 @@ uint32_t ir_forbidden_constant(struct ir *ir, uint32_t inst)
         return impossible_size(ir, inst);
     case SpvOpSetMeshOutputsEXT:
         return excessive_count(ir, inst);
+    case SpvOpLoad:
+        return is_undefined_pointer(ir, ir_arg(ir, inst, 0)) ? 0 : NO_OPERAND;
     case SpvOpStore:
+        if (is_undefined_pointer(ir, ir_arg(ir, inst, 0)))
+            return 0;
         return ir_op(ir, ir_arg(ir, inst, 1)) == SpvOpSampledImage &&
                        !ir_has_capability(ir, SpvCapabilityBindlessTextureNV)
                    ? 1

@@ -364,6 +364,17 @@ static bool is_root(struct sweeper *s, uint32_t inst, const struct ir_block *blo
     return false;
 }
 
+/* A branch with no construct that neither breaks nor continues, but goes to another arm or case. */
+static bool crosses_over(const struct ir *ir, uint32_t label)
+{
+    uint32_t branch = ir_terminator(ir, label);
+
+    return ir_op(ir, branch) == SpvOpBranchConditional && !ir_block(ir, label)->construct &&
+           ir_arg(ir, branch, 1) != ir_arg(ir, branch, 2) &&
+           !ir_block(ir, ir_arg(ir, branch, 1))->owner &&
+           !ir_block(ir, ir_arg(ir, branch, 2))->owner;
+}
+
 static void mark_end(struct sweeper *s, uint32_t label)
 {
     struct ir *ir = s->ir;
@@ -379,6 +390,8 @@ static void mark_end(struct sweeper *s, uint32_t label)
     if (!ir->structured) {
         need_edge_from(s, label);
         s->traits |= s->function->has_cycles ? OP_WRITES : 0;
+    } else if (crosses_over(ir, label)) {
+        need_edge_from(s, label);
     } else if (block->construct == CONSTRUCT_LOOP && !block->merge) {
         need_construct(s, label);
         s->traits |= OP_WRITES;

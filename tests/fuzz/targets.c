@@ -2,6 +2,7 @@
 #include "fuzz/fuzz.h"
 #include "options.h"
 #include "support/modules.h"
+#include "util/path.h"
 
 static struct random choices_for(const void *bytes, size_t byte_size)
 {
@@ -104,6 +105,15 @@ static bool is_admitted(struct fuzzer *f, const spvmill_options *options, spvmil
     return is_valid(f, &strict, module);
 }
 
+/* The rest of the last call's messages, from the rule that its result broke; or NULL. */
+static const char *broken_rule(struct fuzzer *f)
+{
+    static const char lead[] = "the result breaks the rule ";
+    const char *found = strstr(diagnostics_text(&f->arena, f->ctx), lead);
+
+    return found ? found + strlen(lead) : NULL;
+}
+
 /* A transforming pass that cannot do what is asked refuses under a rule of its own, and "no-result"
  * is our fault. But these leave the refusal to the validation of their result. */
 static bool asks_too_much(struct fuzzer *f, const spvmill_options *options, spvmill_module module)
@@ -123,19 +133,46 @@ static bool asks_too_much(struct fuzzer *f, const spvmill_options *options, spvm
         {PASS_UNTYPED, "layout-"},
         {PASS_DESCRIPTOR_PARTS, "resource-"},
         {PASS_DESCRIPTOR_STRUCTS, "resource-"},
+        {PASS_DESCRIPTOR_PARTS, "decoration-access"},
+        {PASS_DESCRIPTOR_STRUCTS, "decoration-access"},
+        /* A rounding mode needs a store through a typed pointer. */
+        {PASS_UNTYPED, "rounding-mode"},
+        /* Not all control flow can keep the mode's rules. */
+        {PASS_RECONVERGENCE, "reconvergence"},
     };
-    static const char lead[] = "the result breaks the rule ";
-    const char *rule = strstr(diagnostics_text(&f->arena, f->ctx), lead);
+    const char *rule = broken_rule(f);
 
     if (!rule)
         return false;
-    rule += strlen(lead);
     for (size_t n = 0; n < COUNT_OF(refusals); n++)
-        if (options_have_pass(options, refusals[n].pass) &&
-            strncmp(rule, refusals[n].rule, strlen(refusals[n].rule)) == 0)
+        if (options_have_pass(options, refusals[n].pass) && starts_with(rule, refusals[n].rule))
             return true;
     /* Legalising admits more than it can mend. */
     return options_have_pass(options, PASS_LEGALIZE) && !is_valid(f, options, module);
+}
+
+static bool declares(const struct index *ix, uint32_t opcode, uint32_t first_operand)
+{
+    for (uint32_t inst = 1; inst < ix->first_code; inst++)
+        if (ix->insts[inst].opcode == opcode &&
+            (!first_operand || index_word(ix, inst, 1) == first_operand))
+            return true;
+    return false;
+}
+
+/* The validator, like spirv-val, applies few rules to what comes from a decoration group or a
+ * continued struct, and none of a shader's to a kernel. So such an input may break rules unseen. */
+static bool may_hide_faults(struct fuzzer *f, const spvmill_options *options, spvmill_module module)
+{
+    struct index ix;
+
+    if (!broken_rule(f))
+        return false;
+    index_build(&ix, &f->arena, module.words, module.word_count);
+    return declares(&ix, SpvOpTypeStructContinuedINTEL, 0) ||
+           (declares(&ix, SpvOpDecorationGroup, 0) && starts_with(broken_rule(f), "decoration-")) ||
+           (options_have_pass(options, PASS_RECONVERGENCE) &&
+            declares(&ix, SpvOpCapability, SpvCapabilityKernel));
 }
 
 static const char *check_optimizer(struct fuzzer *f, spvmill_options *options,
@@ -152,6 +189,8 @@ static const char *check_optimizer(struct fuzzer *f, spvmill_options *options,
     if (random_chance(choices, 5))
         spvmill_measure(f->judge, options, module.words, module.word_count, &metrics);
     if (options->switches & SWITCH_SKIP_VALIDATION && !is_admitted(f, options, module))
+        return NULL;
+    if (status != SPVMILL_OK && may_hide_faults(f, options, module))
         return NULL;
     if (status == SPVMILL_FAILED && strcmp(first_rule(f->ctx), "no-result") == 0)
         return asks_too_much(f, options, module) ? NULL : explain(f, "no result", f->ctx);

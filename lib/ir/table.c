@@ -10,11 +10,17 @@ static uint32_t content_size(const struct ir_inst *inst)
     return inst->op == SpvOpConstant && inst->count == 0 ? CONSTANT_WORDS : inst->count;
 }
 
-/* A number or vector type may be declared only once, however it is decorated. */
+static bool is_unique_type(uint32_t op)
+{
+    return ir_grammar(op)->traits & OP_TYPE && op != SpvOpTypeArray &&
+           op != SpvOpTypeRuntimeArray && op != SpvOpTypeStruct && op != SpvOpTypePointer &&
+           op != SpvOpTypeUntypedPointerKHR && op != SpvOpTypeNodePayloadArrayAMDX;
+}
+
+/* Any type but an aggregate or a pointer may be declared only once, however it is decorated. */
 static uint32_t content_decor(const struct ir_inst *inst)
 {
-    return inst->decor && inst->op >= SpvOpTypeVoid && inst->op <= SpvOpTypeVector ? 0
-                                                                                   : inst->decor;
+    return inst->decor && is_unique_type(inst->op) ? 0 : inst->decor;
 }
 
 static uint32_t hash_of(const struct ir *ir, const struct ir_inst *inst)

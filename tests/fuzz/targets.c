@@ -137,6 +137,8 @@ static bool asks_too_much(struct fuzzer *f, const spvmill_options *options, spvm
         {PASS_DESCRIPTOR_STRUCTS, "decoration-access"},
         /* A rounding mode needs a store through a typed pointer. */
         {PASS_UNTYPED, "rounding-mode"},
+        /* A physical pointer has an address only under its own addressing model. */
+        {PASS_INST_ADDRESSES, "pointer-address"},
         /* Not all control flow can keep the mode's rules. */
         {PASS_RECONVERGENCE, "reconvergence"},
     };
@@ -161,7 +163,8 @@ static bool declares(const struct index *ix, uint32_t opcode, uint32_t first_ope
 }
 
 /* The validator, like spirv-val, applies few rules to what comes from a decoration group or a
- * continued struct, and none of a shader's to a kernel. So such an input may break rules unseen. */
+ * continued struct, and none of a shader's to a kernel. Nor does it follow a heap into a call. So
+ * such an input may break rules unseen. */
 static bool may_hide_faults(struct fuzzer *f, const spvmill_options *options, spvmill_module module)
 {
     struct index ix;
@@ -169,7 +172,8 @@ static bool may_hide_faults(struct fuzzer *f, const spvmill_options *options, sp
     if (!broken_rule(f))
         return false;
     index_build(&ix, &f->arena, module.words, module.word_count);
-    return declares(&ix, SpvOpTypeStructContinuedINTEL, 0) ||
+    return starts_with(broken_rule(f), "descriptor-heap") ||
+           declares(&ix, SpvOpTypeStructContinuedINTEL, 0) ||
            (declares(&ix, SpvOpDecorationGroup, 0) && starts_with(broken_rule(f), "decoration-")) ||
            (options_have_pass(options, PASS_RECONVERGENCE) &&
             declares(&ix, SpvOpCapability, SpvCapabilityKernel));

@@ -23,7 +23,7 @@ struct assembler {
     const char *text, *end;
     unsigned flags;
     const struct token *token; /* the next one; token[1] follows it */
-    struct scanner scanner;
+    struct scanner *scanner;
     u32vec words;
 
     struct symbols ids; /* the id of each name */
@@ -58,12 +58,12 @@ struct request {
 
 static inline void advance(struct assembler *a)
 {
-    a->token = scanner_next(&a->scanner, a->token);
+    a->token = scanner_next(a->scanner, a->token);
 }
 
 static void start_at(struct assembler *a, const char *at)
 {
-    a->token = scanner_start(&a->scanner, at, a->end);
+    a->token = scanner_start(a->scanner, at, a->end);
 }
 
 static bool is_equals_sign(struct token token)
@@ -306,22 +306,22 @@ static bool encode_raw(struct assembler *a)
 
 /* Named operands */
 
-/* Looks a token of the text up among the grammar's names. */
-static inline bool find_name(struct assembler *a, uint32_t meaning,
-                             const struct grammar_name *names, size_t name_count,
-                             struct token token, uint32_t *value)
+/* Looks a token of the text up among the names of a kind. */
+static inline bool find_enumerant(struct assembler *a, uint32_t kind, struct token token,
+                                  uint32_t *value)
 {
-    uint32_t *place = recent_value(&a->recent, meaning, token, a->end);
+    const struct grammar_kind *table = &grammar_kinds[kind];
+    uint32_t *known = recent_value(&a->recent, kind, token, a->end); /* 1 + the value */
 
-    if (!*place) {
+    if (!*known) {
         const struct grammar_name *name =
-            grammar_find_name(names, name_count, token.chars, token.length);
+            grammar_find_name(table->names, table->name_count, token.chars, token.length);
 
         if (!name)
             return false;
-        *place = 1 + (uint32_t)(name - names);
+        *known = 1 + name->value;
     }
-    *value = names[*place - 1].value;
+    *value = *known - 1;
     return true;
 }
 
@@ -329,12 +329,17 @@ static inline bool find_name(struct assembler *a, uint32_t meaning,
 static inline const struct grammar_op *find_op(struct assembler *a, enum ext_set set,
                                                struct token token)
 {
-    uint32_t number;
+    uint32_t *place = recent_value(&a->recent, MEANS_INSTRUCTION + set, token, a->end);
 
-    return find_name(a, MEANS_INSTRUCTION + set, grammar_sets[set].names,
-                     grammar_sets[set].name_count, token, &number)
-               ? grammar_ext_op(set, number)
-               : NULL;
+    if (!*place) {
+        const struct grammar_name *name = grammar_find_name(
+            grammar_sets[set].names, grammar_sets[set].name_count, token.chars, token.length);
+
+        if (!name)
+            return NULL;
+        *place = grammar_sets[set].by_number[name->value];
+    }
+    return &grammar_ops[*place];
 }
 
 static bool encode_enumerant(struct assembler *a, uint32_t kind)
@@ -348,7 +353,7 @@ static bool encode_enumerant(struct assembler *a, uint32_t kind)
         struct token part = {at, (uint32_t)((bar ? bar : end) - at)};
         uint32_t bits;
 
-        if (!find_name(a, kind, table->names, table->name_count, part, &bits))
+        if (!find_enumerant(a, kind, part, &bits))
             return fail(a, part, "unknown %s %s", table->name,
                         quote(a, part.length ? part : *a->token));
         value |= bits;
@@ -432,26 +437,38 @@ static bool encode_raw_operands(struct assembler *a)
     return true;
 }
 
+static inline bool at_id_operand(const struct assembler *a)
+{
+    return a->token->length && a->token->chars[0] == '%' && !is_equals_sign(a->token[1]);
+}
+
 /* Most instructions are nothing but ids. Takes those at the start of this one, and moves `*place`,
- * in grammar_operands, past them. */
+ * in grammar_operands, past them. The text is asked first, since it answers sooner than the grammar
+ * when the processor has guessed wrong. */
 static bool encode_leading_ids(struct assembler *a, uint32_t *place)
 {
-    for (;;) {
-        const struct grammar_operand *operand = &grammar_operands[*place];
+    const struct grammar_operand *operand = &grammar_operands[*place];
 
-        if (operand->kind == KIND_IdResult) {
-            if (!encode_result(a))
-                return false;
-        } else if (kind_is_id(operand->kind) && a->token->length && a->token->chars[0] == '%' &&
-                   !is_equals_sign(a->token[1])) {
-            if (!encode_id(a, *a->token))
-                return false;
-            advance(a);
-        } else {
+    if (a->op->has_type) {
+        if (!at_id_operand(a))
             return true;
-        }
-        *place += operand->quantifier != ANY_NUMBER;
+        if (!encode_id(a, *a->token))
+            return false;
+        advance(a);
+        operand++;
     }
+    if (a->result.length) {
+        if (!encode_result(a))
+            return false;
+        operand++;
+    }
+    for (; at_id_operand(a) && kind_is_id(operand->kind); advance(a)) {
+        if (!encode_id(a, *a->token))
+            return false;
+        operand += operand->quantifier != ANY_NUMBER;
+    }
+    *place = (uint32_t)(operand - grammar_operands);
+    return true;
 }
 
 static bool encode_operands(struct assembler *a)
@@ -491,7 +508,11 @@ static void remember(struct assembler *a)
     if (a->op->has_type) {
         uint32_t packed = format_of(a, words[1]);
 
-        if (packed && (uint8_t)packed < LITERAL_FLOAT)
+        /* Which values are integers cannot be predicted, so the others go to a spare place. */
+        bool is_integer = (uint8_t)(packed - LITERAL_UNSIGNED) < LITERAL_FLOAT - LITERAL_UNSIGNED;
+        if (words[2] <= a->dense_limit)
+            a->dense_formats[is_integer ? words[2] : a->dense_limit + 1] = packed;
+        else if (is_integer)
             set_format(a, words[2], packed);
     } else if (a->op->number == SpvOpTypeInt || a->op->number == SpvOpTypeFloat) {
         struct literal_format format = literal_format_of(words);
@@ -611,9 +632,11 @@ static spvmill_status assemble(spvmill_context *ctx, void *arguments)
         return SPVMILL_INVALID;
     }
     a.end = a.text + request->length;
+    a.scanner = ARENA_NEW(a.scratch, struct scanner, 1);
+    a.recent = recent_create(a.scratch, request->length);
     a.dense_limit = (uint32_t)request->length / 32;
     a.numbered = ARENA_ZERO(a.scratch, uint32_t, a.dense_limit + 1);
-    a.dense_formats = ARENA_ZERO(a.scratch, uint32_t, a.dense_limit + 1);
+    a.dense_formats = ARENA_ZERO(a.scratch, uint32_t, a.dense_limit + 2);
     if (request->length >= 3 && memcmp(a.text, "\xEF\xBB\xBF", 3) == 0)
         a.text += 3;
     start_at(&a, a.text);

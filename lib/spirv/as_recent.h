@@ -11,7 +11,7 @@
 #include "base/map.h"
 #include "spirv/as_tokens.h"
 
-enum { RECENT_BITS = 9, RECENT_CHUNKS = 3, RECENT_CHARS = RECENT_CHUNKS * 8 };
+enum { RECENT_CHUNKS = 3, RECENT_CHARS = RECENT_CHUNKS * 8 };
 
 struct recent_entry {
     uint64_t chunks[RECENT_CHUNKS]; /* the token, filled up with zeros */
@@ -19,11 +19,19 @@ struct recent_entry {
     uint32_t value;
 };
 
-/* A zeroed one is empty. */
 struct recent {
-    struct recent_entry entries[1 << RECENT_BITS];
+    struct recent_entry *entries;
+    uint32_t shift; /* takes a hash to a place */
     uint32_t spare;
 };
+
+/* A short text gets few entries, which are quick to clear. */
+static inline struct recent recent_create(struct arena *arena, size_t text_length)
+{
+    uint32_t bits = text_length < 4000 ? 7 : text_length < 16000 ? 8 : text_length < 64000 ? 9 : 10;
+
+    return (struct recent){ARENA_ZERO(arena, struct recent_entry, 1 << bits), 64 - bits, 0};
+}
 
 /* Where the value of a token with this meaning is kept; it is 0 if it is not known, or forgotten.
  * Characters after the token may be read, up to `end`. */
@@ -42,7 +50,7 @@ static inline uint32_t *recent_value(struct recent *recent, uint32_t meaning, st
     memcpy(mask, (const char *)masks + RECENT_CHARS - token.length, RECENT_CHARS);
     uint64_t a = chunks[0] & mask[0], b = chunks[1] & mask[1], c = chunks[2] & mask[2];
     struct recent_entry *entry =
-        &recent->entries[hash_mix(hash_mix(b, c), a) >> (64 - RECENT_BITS)];
+        &recent->entries[hash_mix(b + (c << 7 | c >> 57), a) >> recent->shift];
 
     if ((entry->chunks[0] ^ a) | (entry->chunks[1] ^ b) | (entry->chunks[2] ^ c) |
         (entry->tag ^ tag))

@@ -144,13 +144,14 @@ const struct token *scanner_fill(struct scanner *scanner, struct token first)
 
 bool token_is_id(struct token token)
 {
+    bool is_id = token.length > 1 && token.chars[0] == '%';
+
     for (uint32_t i = 1; i < token.length; i++) {
         uint32_t c = (unsigned char)token.chars[i];
 
-        if (c - '0' >= 10 && (c | 0x20) - 'a' >= 26 && c != '_')
-            return false;
+        is_id &= (c - '0' < 10) | ((c | 0x20) - 'a' < 26) | (c == '_');
     }
-    return token.length > 1 && token.chars[0] == '%';
+    return is_id;
 }
 
 void token_locate(const char *text, const char *at, uint32_t *line, uint32_t *column)

@@ -49,10 +49,12 @@ static inline uint32_t token_short_id(struct token token, const char *end)
     const uint64_t each = UINT64_C(0x0101010101010101);
     uint64_t chunk;
 
-    if (token.chars[0] != '%' || token.length - 2 > 6 || end - token.chars < 8 ||
-        (uint8_t)(token.chars[1] - '1') > 8)
+    if (end - token.chars < 8)
         return 0;
     memcpy(&chunk, token.chars, sizeof chunk);
+    uint32_t start = (uint16_t)((uint16_t)chunk << 8 | (uint16_t)chunk >> 8);
+    if (start - ('%' << 8 | '1') > 8 || token.length > 8)
+        return 0;
     chunk = (chunk ^ '0' * each) >> 8 << 8 * (9 - token.length);
     if ((chunk | (chunk + 6 * each)) & 0xF0 * each)
         return 0;

@@ -28,7 +28,7 @@ static const struct row {
     {"growth", row_growth, "time at N and at 10 N, on the shapes of big-shaders and our own"},
 };
 
-static _Noreturn void usage(void)
+static _Noreturn void usage(int status)
 {
     printf("usage: make bench [BENCH='OPTIONS ROW...']\n"
            "Times spvmill beside SPIRV-Tools on the corpus's valid binaries; by default all rows.\n"
@@ -41,7 +41,7 @@ static _Noreturn void usage(void)
            "  -d FOLDER   where to keep files meanwhile (.)\n");
     for (size_t n = 0; n < COUNT_OF(rows); n++)
         printf("  %-11s %s\n", rows[n].name, rows[n].help);
-    exit(EXIT_HARD_ERROR);
+    exit(status);
 }
 
 static void choose_row(struct bench *b, char *name)
@@ -51,7 +51,7 @@ static void choose_row(struct bench *b, char *name)
     while (n < COUNT_OF(rows) && strcmp(rows[n].name, name) != 0)
         n++;
     if (n == COUNT_OF(rows))
-        usage();
+        usage(EXIT_HARD_ERROR);
     VEC_PUSH(&b->arena, &b->rows, name);
 }
 
@@ -96,7 +96,7 @@ static void parse_options(struct bench *b, int argc, char **argv)
     uint32_t sample = UINT32_MAX, seed = 1;
     const char *substring = "";
 
-    for (int option; (option = getopt(argc, argv, "n:s:m:g:tr:d:")) != -1;) {
+    for (int option; (option = getopt(argc, argv, "n:s:m:g:tr:d:h")) != -1;) {
         /* clang-format off */
         switch (option) {
         case 'n': sample = must_parse_count(optarg); break;
@@ -106,7 +106,7 @@ static void parse_options(struct bench *b, int argc, char **argv)
         case 't': b->is_for_tuning = true; break;
         case 'r': b->rounds = must_parse_count(optarg); break;
         case 'd': b->folder = optarg; break;
-        default: usage();
+        default: usage(option == 'h' ? EXIT_SUCCESS : EXIT_HARD_ERROR);
         }
         /* clang-format on */
     }

@@ -97,7 +97,7 @@ static const char *plan_hoisting(struct loop_job *job, struct loop_plan *plan)
     struct ir *ir = job->ir;
     struct invariance invariance = invariance_of(job, plan->loop);
     u32vec *insts = plan->details = ARENA_ZERO(ir->scratch, u32vec, 1);
-    bool any_invariant = false;
+    bool any_invariant = false, gains = false;
 
     ir_clear_tags(ir);
     LOOP_EACH_BLOCK(label, plan->loop)
@@ -109,15 +109,18 @@ static const char *plan_hoisting(struct loop_job *job, struct loop_plan *plan)
             if (can_hoist(job, &invariance, inst)) {
                 ir_set_tag(ir, inst, true);
                 u32vec_push(ir->scratch, insts, inst);
+                /* An image or a sampler is made again where it is used. */
+                gains |= ir->shares_handles || !type_is_handle(ir, ir_type(ir, inst));
             }
         }
     }
     plan->done = "has its invariant code moved in front of it";
-    if (insts->count)
+    if (gains)
         return NULL;
-    return any_invariant ? "what has invariant operands may not run, is convergent, or uses memory "
-                           "that may change"
-                         : "nothing in it is invariant";
+    return any_invariant
+               ? "what has invariant operands may not run, is convergent, is an image, or "
+                 "uses memory that may change"
+               : "nothing in it is invariant";
 }
 
 static void apply(struct loop_job *job, const struct loop_plan *plan)

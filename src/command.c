@@ -1,4 +1,4 @@
-/* command.c: reads a command's arguments, and the files that they name. */
+/* command.c: reads a command's arguments. */
 #include "src/command.h"
 
 #include <ctype.h>
@@ -9,7 +9,6 @@
 #include "base/flag_syntax.h"
 #include "base/spelling.h"
 #include "batch/message.h"
-#include "util/file.h"
 #include "util/path.h"
 
 void usage_error(const struct arguments *args, const char *format, ...)
@@ -185,11 +184,6 @@ const char *only_input(const struct arguments *args)
     return args->operands.count > 0 ? args->operands.at[0] : "-";
 }
 
-const char *input_name(const char *path)
-{
-    return strcmp(path, "-") == 0 ? "<stdin>" : path;
-}
-
 bool pipeline_from_arguments(struct pipeline *pipeline, const struct arguments *args)
 {
     string_list flags = {0}, files_read = {0};
@@ -200,46 +194,5 @@ bool pipeline_from_arguments(struct pipeline *pipeline, const struct arguments *
          pipeline_init(pipeline, &flags, NULL, NULL);
     string_list_free(&flags);
     string_list_free(&files_read);
-    return ok;
-}
-
-bool read_input(const char *path, struct buffer *contents)
-{
-    int error = file_read(path, FILE_MAX_SIZE, contents);
-
-    if (error)
-        say("%s: error: cannot read it: %s", input_name(path), file_error(error));
-    return !error;
-}
-
-bool write_output(const char *path, const void *bytes, size_t size)
-{
-    int error = file_write(path, bytes, size);
-
-    if (error)
-        say("%s: error: cannot write it: %s", strcmp(path, "-") == 0 ? "<stdout>" : path,
-            file_error(error));
-    return !error;
-}
-
-struct cache *open_named_cache(const char *named, enum cache_access access)
-{
-    char *cause, *path = cache_locate(named, &cause);
-    struct cache *cache = path ? cache_open(path, access) : NULL;
-
-    if (!cache)
-        say("error: there is no place for the cache: %s", cause);
-    free(cause);
-    free(path);
-    return cache;
-}
-
-bool close_named_cache(struct cache *cache)
-{
-    bool ok = !cache_error(cache);
-
-    if (!ok)
-        say("%s: error: cannot use the cache: %s", cache_path(cache), cache_error(cache));
-    cache_close(cache);
     return ok;
 }

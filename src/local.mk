@@ -7,6 +7,7 @@ spvmill_SOURCES = \
 	%D%/cache.c \
 	%D%/command.c %D%/command.h \
 	%D%/dis.c \
+	%D%/files.c \
 	%D%/help.c \
 	%D%/main.c \
 	%D%/opt.c \

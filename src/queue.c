@@ -97,22 +97,27 @@ static enum exit_status run(struct cache *cache, struct request *request)
     return drained.failed > 0 ? EXIT_NO_OUTPUT : EXIT_OK;
 }
 
-static enum exit_status export(struct cache *cache, struct request *request) {
+static enum exit_status export_all(struct cache *cache, struct request *request)
+{
     int error = folder_make(request->folder, 0777);
-    char *folder = error ? NULL : path_resolve(request->folder); queue_items items; bool ok = true;
+    char *folder = error ? NULL : path_resolve(request->folder);
+    queue_items items;
+    bool ok = true;
 
-    if (!folder){say("%s: error: cannot make the folder: %s", request->folder,
-                     file_error(error ? error : errno));
-                 return EXIT_USAGE;}
-items = cache_list_queue(cache, QUEUE_DONE);
-for (size_t i = 0; ok && i < items.count; i++)
-    ok = export_item(cache, &items.at[i], folder);
-if (ok && !request->given[QUIET] && !cache_error(cache))
-    print_line("%zu reproducer%s written to %s", items.count, items.count == 1 ? "" : "s",
-               request->folder);
-queue_items_free(&items);
-free(folder);
-return ok ? EXIT_OK : EXIT_NO_OUTPUT;
+    if (!folder) {
+        say("%s: error: cannot make the folder: %s", request->folder,
+            file_error(error ? error : errno));
+        return EXIT_USAGE;
+    }
+    items = cache_list_queue(cache, QUEUE_DONE);
+    for (size_t i = 0; ok && i < items.count; i++)
+        ok = export_item(cache, &items.at[i], folder);
+    if (ok && !request->given[QUIET] && !cache_error(cache))
+        print_line("%zu reproducer%s written to %s", items.count, items.count == 1 ? "" : "s",
+                   request->folder);
+    queue_items_free(&items);
+    free(folder);
+    return ok ? EXIT_OK : EXIT_NO_OUTPUT;
 }
 
 static const struct action {
@@ -123,7 +128,7 @@ static const struct action {
 } actions[] = {
     {"list", list, CACHE_READ, 1 << CACHE | 1 << JSON},
     {"run", run, CACHE_UPDATE, 1 << CACHE | 1 << JOBS | 1 << QUIET},
-    {"export", export, CACHE_READ, 1 << CACHE | 1 << QUIET},
+    {"export", export_all, CACHE_READ, 1 << CACHE | 1 << QUIET},
 };
 
 static const struct action *find_action(const struct arguments *args)
@@ -152,9 +157,9 @@ static const struct action *read_arguments(struct arguments *args, struct reques
         if (request->given[option] && !(action->options >> option & 1))
             usage_error(args, "%s does not take %s", action->name, options[option].name);
     }
-    if (action->act == export && (args->operands.count != 2 || !*args->operands.at[1]))
+    if (action->act == export_all && (args->operands.count != 2 || !*args->operands.at[1]))
         usage_error(args, "export takes one folder");
-    if (action->act != export && args->operands.count > 1)
+    if (action->act != export_all && args->operands.count > 1)
         usage_error(args, "%s takes no file; name a cache with --cache", action->name);
     request->folder = args->operands.at[args->operands.count - 1];
     pool_open(&request->pool, thread_count);

@@ -3,6 +3,7 @@ libspvmill_a_SOURCES += \
 	%D%/diagnostic.c %D%/diagnostic.h \
 	%D%/dis.c %D%/dis.h %D%/dis_blocks.c %D%/dis_instruction.c %D%/dis_names.c \
 	%D%/literal.c %D%/literal.h \
+	%D%/lookalike.c %D%/lookalike.h \
 	%D%/symbols.c %D%/symbols.h \
 	%D%/env.c %D%/env.h \
 	%D%/grammar.c %D%/grammar.h \
@@ -11,7 +12,8 @@ libspvmill_a_SOURCES += \
 nodist_libspvmill_a_SOURCES = generated/grammar_tables.c generated/grammar_tables.h
 
 noinst_PROGRAMS += generate-grammar
-generate_grammar_SOURCES = %D%/generate_grammar.c
+generate_grammar_SOURCES = %D%/generate/absent.c %D%/generate/generator.h \
+	%D%/generate/opcodes.c %D%/generate/tables.c
 generate_grammar_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
 generate_grammar_LDADD = $(JANSSON_LIBS)
 
@@ -27,9 +29,6 @@ generated/grammar_tables.c: generate-grammar$(EXEEXT) $(srcdir)/%D%/opcodes.tsv 
 BUILT_SOURCES += generated/grammar_tables.h generated/grammar_checks.h
 CLEANFILES += generated/grammar_*
 EXTRA_DIST += %D%/opcodes.tsv %D%/newer_names.txt
-BUILT_SOURCES += generated/grammar_tables.h
-CLEANFILES += generated/grammar_tables.c generated/grammar_tables.h
-EXTRA_DIST += %D%/opcodes.tsv
 
 # The tools that the registry lists, as array initialisers, for the disassembler's header.
 generated/generators.inc: $(SPIRV_INCLUDE)/../spir-v.xml

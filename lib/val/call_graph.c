@@ -27,7 +27,7 @@ static const uint32_t execution_models[] = {
     SpvExecutionModelMeshEXT,
 };
 
-uint32_t val_model_bit(uint32_t execution_model)
+static uint32_t model_bit(uint32_t execution_model)
 {
     uint32_t bit = 0;
 
@@ -193,7 +193,7 @@ static void add_entry(struct val *v, struct tree_walk *walk, uint32_t inst)
     uint32_t model_word = val_opcode(v, inst) == SpvOpEntryPoint ? 1 : 2;
     struct val_entry entry = {
         .inst = inst,
-        .model = val_model_bit(val_word(v, inst, model_word)),
+        .model = model_bit(val_word(v, inst, model_word)),
         .id = val_word(v, inst, model_word + 1),
         .interface =
             model_word + 3 + (uint32_t)strlen(index_string(v->ix, inst, model_word + 2)) / 4,

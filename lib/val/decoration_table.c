@@ -13,7 +13,7 @@ static const struct val_decoration **list_head(const struct val *v, uint32_t tar
                : NULL;
 }
 
-const struct val_decoration *val_decorations(const struct val *v, uint32_t id, uint32_t member)
+static const struct val_decoration *list_of(const struct val *v, uint32_t id, uint32_t member)
 {
     const struct val_decoration **head = list_head(v, val_def(v, id), member);
 
@@ -23,7 +23,7 @@ const struct val_decoration *val_decorations(const struct val *v, uint32_t id, u
 const struct val_decoration *val_member_decoration(const struct val *v, uint32_t id,
                                                    uint32_t member, uint32_t kind)
 {
-    const struct val_decoration *decoration = val_decorations(v, id, member);
+    const struct val_decoration *decoration = list_of(v, id, member);
 
     while (decoration && decoration->kind != kind)
         decoration = decoration->next;

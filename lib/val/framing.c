@@ -1,4 +1,5 @@
 /* framing.c: the header, and what the index could not decode. */
+#include "spirv/lookalike.h"
 #include "val/phases.h"
 
 #define NEWER "the module is either damaged or newer than this build"
@@ -11,51 +12,14 @@ static bool is_text(const char *bytes, size_t byte_size)
     return true;
 }
 
-static bool holds(const char *bytes, size_t byte_size, const char *part)
-{
-    for (size_t length = strlen(part), at = 0; at + length <= byte_size; at++)
-        if (memcmp(bytes + at, part, length) == 0)
-            return true;
-    return false;
-}
-
-/* What a file without the magic number is likely to be, and what to do about it. */
-static const char *guess_format(const char *bytes, size_t byte_size)
-{
-    static const char *const starts[][2] = {
-        {"DXBC", "DXBC or DXIL bytecode; compile the HLSL with -spirv"},
-        {"DXIL", "DXIL bytecode; compile the HLSL with -spirv"},
-        {"BC\xC0\xDE", "LLVM bitcode; translate it to SPIR-V first"},
-        {"version https://git-lfs", "a Git LFS pointer; fetch the file with \"git lfs pull\""},
-        {"\177ELF", "an ELF file"},
-        {"\x1F\x8B", "compressed with gzip; unpack it first"},
-        {"PK\3\4", "a zip archive; unpack it first"},
-        {"LOMS", "compressed with SMOL-V; decode it first"},
-        {"\xFF\xFE", "UTF-16 text; a shell's redirection may have re-encoded it"},
-    };
-    static const char *const parts[][2] = {
-        {"OpCapability", "SPIR-V assembly text; assemble it first with \"spvmill as\""},
-        {"; SPIR-V", "SPIR-V assembly text; assemble it first with \"spvmill as\""},
-        {"#version", "GLSL source; compile it first"},
-        {"0x07230203", "a list of words as text; write them as binary"},
-    };
-
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (byte_size >= strlen(starts[i][0]) && !memcmp(bytes, starts[i][0], strlen(starts[i][0])))
-            return starts[i][1];
-    if (!is_text(bytes, byte_size))
-        return NULL;
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (holds(bytes, byte_size, parts[i][0]))
-            return parts[i][1];
-    return "text; if it is a shader's source, compile it first";
-}
-
 static void report_magic(struct val *v)
 {
-    size_t word_count = v->ix->input_word_count < 1024 ? v->ix->input_word_count : 1024;
-    const char *format = guess_format((const char *)v->ix->words, word_count * 4);
+    const char *bytes = (const char *)v->ix->words;
+    size_t byte_size = v->ix->input_word_count * sizeof(uint32_t);
+    const char *format = lookalike(bytes, byte_size);
 
+    if (!format && is_text(bytes, byte_size))
+        format = "text; if it is a shader's source, compile it first";
     if (format)
         val_error(v, VAL_MAGIC, 0, "not a SPIR-V module: it is %s", format);
     else

@@ -400,10 +400,7 @@ bool val_execution_scope(struct val *v, uint32_t inst, uint32_t word);
 
 /* Decorations (decoration_table.c) */
 
-/* The list for an id, or for a member of it. `member` may be VAL_NONE. */
-const struct val_decoration *val_decorations(const struct val *v, uint32_t id, uint32_t member);
-
-/* The first of this kind, or NULL. */
+/* The first of this kind for an id, or for a member of it; or NULL. `member` may be VAL_NONE. */
 const struct val_decoration *val_member_decoration(const struct val *v, uint32_t id,
                                                    uint32_t member, uint32_t kind);
 
@@ -414,9 +411,6 @@ static inline const struct val_decoration *val_decoration(const struct val *v, u
 }
 
 /* Entry points (call_graph.c) */
-
-/* The bit of enum val_model for an SpvExecutionModel. */
-uint32_t val_model_bit(uint32_t execution_model);
 
 /* The first instruction that gives the entry point's function this mode, or 0. */
 static inline uint32_t val_entry_mode(const struct val *v, const struct val_entry *entry,

@@ -47,9 +47,6 @@ bool val_expect_defined_pointer(struct val *v, uint32_t inst, uint32_t word);
 /* Checks that the value at a word is an integer as wide as a pointer. */
 bool val_expect_size(struct val *v, uint32_t inst, uint32_t word);
 
-/* Checks a scope of any kind. `*scope` is VAL_NONE if only run time or specialization tells. */
-bool val_scope(struct val *v, uint32_t inst, uint32_t word, uint32_t *scope);
-
 /* The number that ends the name of an import whose set has versions; 0 if there is none. */
 unsigned long val_set_version(const struct val *v, uint32_t import_id);
 

@@ -35,7 +35,8 @@ static bool read_operand(struct val *v, uint32_t inst, uint32_t word, bool *know
                              "must be an OpConstant in a shader, but %s is not", val_name(v, id));
 }
 
-bool val_scope(struct val *v, uint32_t inst, uint32_t word, uint32_t *scope)
+/* Checks a scope of any kind. `*scope` is VAL_NONE if only run time or specialization tells. */
+static bool check_any_scope(struct val *v, uint32_t inst, uint32_t word, uint32_t *scope)
 {
     bool known;
 
@@ -76,7 +77,7 @@ bool val_execution_scope(struct val *v, uint32_t inst, uint32_t word)
     bool non_uniform = rotates || grammar_op(opcode)->op_class == CLASS_Non_Uniform;
     uint32_t scope;
 
-    if (!val_scope(v, inst, word, &scope))
+    if (!check_any_scope(v, inst, word, &scope))
         return false;
     if (scope == VAL_NONE)
         return true;
@@ -118,7 +119,7 @@ bool val_memory_scope(struct val *v, uint32_t inst, uint32_t word)
     bool vulkan_model = val_has(v, SpvCapabilityVulkanMemoryModel);
     uint32_t scope;
 
-    if (!val_scope(v, inst, word, &scope))
+    if (!check_any_scope(v, inst, word, &scope))
         return false;
     if (scope == SpvScopeQueueFamily && !vulkan_model)
         return val_error(v, VAL_SCOPE_CAPABILITY, inst,
@@ -294,7 +295,7 @@ void val_check_read_clock(struct val *v, uint32_t inst)
 
     if (!val_expect(v, inst, 1, TYPE_INTS, type->is & TYPE_INT ? 64 : 32,
                     type->is & TYPE_INT ? 1 : 2) ||
-        !val_scope(v, inst, 3, &scope) || scope == VAL_NONE || scope == SpvScopeSubgroup ||
+        !check_any_scope(v, inst, 3, &scope) || scope == VAL_NONE || scope == SpvScopeSubgroup ||
         scope == SpvScopeDevice)
         return;
     if (v->vulkan || (v->opencl && scope != SpvScopeWorkgroup))

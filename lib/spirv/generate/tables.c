@@ -1,20 +1,13 @@
-/* generate_grammar.c: the build step that turns SPIRV-Headers' JSON and opcodes.tsv into C tables.
+/* tables.c: the build step that turns SPIRV-Headers' JSON into the C tables of grammar.h.
  *
  * usage: generate-grammar GRAMMAR_FOLDER opcodes.tsv newer_names.txt TABLES.c TABLES.h CHECKS.h
- *
- * A row of opcodes.tsv whose name these headers lack is skipped, so one table serves every version.
  */
 #include <ctype.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include <jansson.h>
-
+#include "spirv/generate/generator.h"
 #include "spirv/symbols.h"
 
-enum { PLAIN_PREFIX = 8, SMALL_ENUMERANTS = 64, MAX_CHECKS = 3, FIRST_ABSENT = 0xF000 };
+enum { PLAIN_PREFIX = 8, SMALL_ENUMERANTS = 64 };
 
 /* The grammar files do not say under which name a module imports them. */
 static const struct {
@@ -44,43 +37,6 @@ static const struct {
     {"UNKNOWN", "", {NULL}},
 };
 enum { SET_TOTAL = sizeof sets / sizeof sets[0] };
-
-struct generator {
-    FILE *source, *header;
-    json_t *grammars[SET_TOTAL];
-    json_t *rows;                   /* opcodes.tsv: name -> array of the other columns */
-    json_t *kinds;                  /* C name -> kind, in the order of enum operand_kind */
-    json_t *capabilities;           /* name -> value */
-    json_t *extensions;             /* as a set */
-    json_t *classes;                /* as a set */
-    json_t *operand_names;          /* name -> place */
-    json_t *operands, *lists, *ops; /* the rows of three tables, as C text */
-    json_t *terms;                  /* likewise */
-    json_t *checks;                 /* name -> 1 + place */
-    size_t longest_name;
-};
-
-static _Noreturn void die(const char *what, const char *why)
-{
-    fprintf(stderr, "generate-grammar: %s: %s\n", what, why);
-    exit(1);
-}
-
-static const char *string_at(const json_t *object, const char *key)
-{
-    const char *string = json_string_value(json_object_get(object, key));
-
-    return string ? string : "";
-}
-
-/* Masks are written as hexadecimal strings, other values as numbers. */
-static unsigned long value_of(const json_t *entry, const char *key)
-{
-    const json_t *value = json_object_get(entry, key);
-
-    return json_is_string(value) ? strtoul(json_string_value(value), NULL, 0)
-                                 : (unsigned long)json_integer_value(value);
-}
 
 static int compare_strings(const void *a, const void *b)
 {
@@ -113,28 +69,6 @@ static void print_rows(struct generator *g, const char *declaration, const json_
     for (size_t i = 0; i < json_array_size(rows); i++)
         fprintf(g->source, "    %s,\n", json_string_value(json_array_get(rows, i)));
     fputs("};\n", g->source);
-}
-
-static void read_rows(struct generator *g, const char *path)
-{
-    FILE *file = fopen(path, "r");
-    char line[512];
-
-    if (!file)
-        die(path, "cannot be read");
-    while (fgets(line, sizeof line, file)) {
-        const char *name = strtok(line, "\t\n");
-
-        if (!name || name[0] == '#')
-            continue;
-        json_t *columns = json_array();
-        for (const char *column; (column = strtok(NULL, "\t\n"));)
-            json_array_append_new(columns, json_string(column));
-        if (json_object_get(g->rows, name))
-            die(name, "has two rows");
-        json_object_set_new(g->rows, name, columns);
-    }
-    fclose(file);
 }
 
 static void read_grammars(struct generator *g, const char *folder)
@@ -427,129 +361,6 @@ static json_t *plain_form(const struct generator *g, size_t set, const json_t *o
     return json_sprintf("{%s}, %zu, %zu", kinds, least, most);
 }
 
-/* The row of opcodes.tsv for an instruction, under any of its names; or NULL. */
-static const json_t *row_of(const struct generator *g, size_t set, const json_t *op)
-{
-    json_t *name =
-        json_sprintf("%s%s%s", set ? sets[set].tag : "", set ? "." : "", string_at(op, "opname"));
-    const json_t *aliases = json_object_get(op, "aliases");
-    const json_t *row = json_object_get(g->rows, json_string_value(name));
-
-    for (size_t i = 0; !row && i < json_array_size(aliases); i++)
-        row = json_object_get(g->rows, json_string_value(json_array_get(aliases, i)));
-    json_decref(name);
-    if (row)
-        return row;
-    name = json_sprintf("%s.*", sets[set].tag);
-    row = json_object_get(g->rows, json_string_value(name));
-    json_decref(name);
-    return row;
-}
-
-/* "reads guarded" becomes "OP_READS | OP_GUARDED | 0". */
-static json_t *traits_of(const json_t *row)
-{
-    const char *words = row ? json_string_value(json_array_get(row, 0)) : "unknown";
-    char traits[512];
-    int length = 0;
-
-    for (; *words && *words != '-'; words += *words == ' ') {
-        length += sprintf(traits + length, "OP_");
-        for (; *words && *words != ' '; words++)
-            traits[length++] = (char)toupper((unsigned char)*words);
-        length += sprintf(traits + length, " | ");
-    }
-    return json_sprintf("%.*s0", length, traits);
-}
-
-/* Copies a column of a row, for strtok. "-" is empty. */
-static char *column_of(const json_t *row, size_t column, char copy[static 512])
-{
-    const char *text = json_string_value(json_array_get(row, column));
-
-    snprintf(copy, 512, "%s", text && strcmp(text, "-") != 0 ? text : "");
-    return copy;
-}
-
-struct term {
-    char classes[256], flags[256];
-    unsigned long counts, widths, other;
-};
-
-static void add_constant(char list[static 256], const char *prefix, const char *word)
-{
-    size_t length = strlen(list);
-
-    snprintf(list + length, 256 - length, "%s%s | ", prefix, word);
-    for (char *c = list + length; *c; c++)
-        *c = (char)toupper((unsigned char)*c);
-}
-
-static void add_atom(struct term *term, const char *atom)
-{
-    static const char *const relations[][2] = {
-        {"=c", "is_component"}, {"=", "same_type"},       {"w=", "same_width"},
-        {"n=", "same_count"},   {"c=", "same_component"},
-    };
-
-    for (size_t i = 0; i < sizeof relations / sizeof relations[0]; i++) {
-        size_t length = strlen(relations[i][0]);
-
-        if (strncmp(atom, relations[i][0], length) == 0) {
-            add_constant(term->flags, "term_", relations[i][1]);
-            term->other = strtoul(atom + length, NULL, 10); /* "R" is 0 */
-            return;
-        }
-    }
-    if (atom[0] == 'w' && isdigit((unsigned char)atom[1]))
-        term->widths |= strtoul(atom + 1, NULL, 10) / 8;
-    else if (atom[0] == 'n' && isdigit((unsigned char)atom[1]))
-        term->counts |= 1UL << strtoul(atom + 1, NULL, 10);
-    else if (strcmp(atom, "unsigned") == 0 || strcmp(atom, "const") == 0 ||
-             strcmp(atom, "ptr") == 0)
-        add_constant(term->flags, "term_", atom);
-    else if (strcmp(atom, "-") != 0)
-        add_constant(term->classes, "type_", atom);
-}
-
-static void add_term(struct generator *g, const char *text)
-{
-    struct term term = {0};
-
-    while (*text) {
-        int length = (int)strcspn(text, ",");
-        char atom[64];
-
-        snprintf(atom, sizeof atom, "%.*s", length, text);
-        add_atom(&term, atom);
-        text += length + (text[length] == ',');
-    }
-    json_array_append_new(g->terms, json_sprintf("{%s0, %lu, %lu, %s0, %lu}", term.classes,
-                                                 term.counts, term.widths, term.flags, term.other));
-}
-
-/* The fields terms, term_count and checks as C text. */
-static json_t *rules_of(struct generator *g, const json_t *row)
-{
-    size_t first_term = json_array_size(g->terms);
-    unsigned long checks[MAX_CHECKS] = {0};
-    size_t check_count = 0;
-    char copy[512];
-
-    for (char *term = strtok(column_of(row, 1, copy), " "); term; term = strtok(NULL, " "))
-        add_term(g, term);
-    for (char *name = strtok(column_of(row, 2, copy), " "); name; name = strtok(NULL, " ")) {
-        if (!json_object_get(g->checks, name))
-            json_object_set_new(g->checks, name,
-                                json_integer((json_int_t)json_object_size(g->checks) + 1));
-        if (check_count == MAX_CHECKS || value_of(g->checks, name) > 0xFF)
-            die(name, "is one check too many");
-        checks[check_count++] = value_of(g->checks, name);
-    }
-    return json_sprintf("%zu, %zu, {%lu, %lu, %lu}", first_term,
-                        json_array_size(g->terms) - first_term, checks[0], checks[1], checks[2]);
-}
-
 static bool has_operand(const json_t *operands, const char *kind)
 {
     return strcmp(string_at(json_array_get(operands, 0), "kind"), kind) == 0 ||
@@ -560,9 +371,9 @@ static void add_op(struct generator *g, size_t set, const json_t *op)
 {
     const json_t *operands = json_object_get(op, "operands");
     json_t *plain = plain_form(g, set, operands);
-    json_t *traits = traits_of(row_of(g, set, op));
+    json_t *traits = traits_of(row_of(g, sets[set].tag, op));
     json_t *needs = requirement_of(g, op);
-    json_t *rules = rules_of(g, row_of(g, set, op));
+    json_t *rules = rules_of(g, row_of(g, sets[set].tag, op));
     const char *op_class = set ? "Extended" : string_at(op, "class");
 
     if (!json_object_get(g->classes, op_class))
@@ -695,90 +506,6 @@ static void print_limits(struct generator *g)
     fprintf(g->header, "enum { NAME_SIZE = %zu };\n", g->longest_name + 1);
 }
 
-static FILE *create(const char *path)
-{
-    FILE *file = fopen(path, "w");
-
-    if (!file)
-        die(path, "cannot be written");
-    fputs("/* Generated by generate-grammar. Do not edit. */\n", file);
-    return file;
-}
-
-/* Notes the names that spirv.h and grammar_tables.h declare. */
-static json_t *declared_names(const struct generator *g, const char *folder)
-{
-    json_t *path = json_sprintf("%s/spirv.h", folder);
-    FILE *file = fopen(json_string_value(path), "r");
-    json_t *names = json_object();
-    const char *extension;
-    json_t *value;
-    char word[256];
-
-    if (!file)
-        die(json_string_value(path), "cannot be read");
-    while (fscanf(file, "%255s", word) == 1)
-        json_object_set_new(names, word, json_true());
-    json_object_foreach(g->extensions, extension, value)
-    {
-        snprintf(word, sizeof word, "EXT_%s", extension);
-        json_object_set(names, word, value);
-    }
-    fclose(file);
-    json_decref(path);
-    return names;
-}
-
-static void define_if_absent(struct generator *g, json_t *declared, const char *name, int *next)
-{
-    size_t length = strlen(name);
-    bool is_mask = length > 4 && strcmp(name + length - 4, "Mask") == 0;
-
-    if (json_object_get(declared, name))
-        return;
-    json_object_set_new(declared, name, json_true());
-    fprintf(g->header, "#define %s %d\n", name, is_mask ? 0 : (*next)++);
-}
-
-static void print_absent_names(struct generator *g, const char *folder, const char *path)
-{
-    json_t *declared = declared_names(g, folder);
-    FILE *file = fopen(path, "r");
-    int next = FIRST_ABSENT;
-    const char *name;
-    json_t *row;
-    char line[256];
-
-    if (!file)
-        die(path, "cannot be read");
-    json_object_foreach(g->rows, name, row)
-    {
-        snprintf(line, sizeof line, "Spv%s", name);
-        if (strncmp(name, "Op", 2) == 0)
-            define_if_absent(g, declared, line, &next);
-    }
-    while (fgets(line, sizeof line, file))
-        if (line[0] != '#' && (name = strtok(line, "\n")))
-            define_if_absent(g, declared, name, &next);
-    fclose(file);
-    json_decref(declared);
-}
-
-static void print_checks(const struct generator *g, const char *path)
-{
-    FILE *file = create(path);
-    const char *name;
-    json_t *place;
-
-    fputs("#define GRAMMAR_CHECKS(X)", file);
-    json_object_foreach(g->checks, name, place)
-    {
-        fprintf(file, " \\\n    X(%s)", name);
-    }
-    if (fputc('\n', file) == EOF || fclose(file) != 0)
-        die(path, "cannot be written");
-}
-
 /* A source language needs no capability, so a module that names one which older headers lack would
  * be called invalid rather than unsupported, and for a mere label. */
 static void add_source_languages(struct generator *g)
@@ -800,7 +527,9 @@ int main(int argc, char **argv)
 
     /* Static, so that what it holds is still reachable at exit. */
     static struct generator g;
+    static json_t *grammars[SET_TOTAL];
     g = (struct generator){
+        .grammars = grammars,
         .rows = json_object(),
         .kinds = json_object(),
         .extensions = json_object(),

@@ -11,6 +11,10 @@
 
 #include "batch/message.h"
 #include "batch/pool.h"
+#include "util/clock.h"
+
+/* After an interruption the work has this part of the patience to end in. */
+enum { GRACES_IN_PATIENCE = 5 };
 
 struct watch {
     atomic_size_t started, finished; /* calls of the library */
@@ -52,7 +56,7 @@ static int wait_for(pid_t child, const struct watch *watch, const sigset_t *awai
                     int *interruption)
 {
     size_t finished = 0;
-    unsigned stalled_seconds = 0;
+    unsigned stalled_seconds = 0, grace_seconds = patience() / GRACES_IN_PATIENCE;
     int status = 0;
 
     while (waitpid(child, &status, WNOHANG) == 0) {
@@ -61,6 +65,13 @@ static int wait_for(pid_t child, const struct watch *watch, const sigset_t *awai
         if (number > 0 && number != SIGCHLD) {
             kill(child, *interruption ? SIGKILL : number);
             *interruption = number;
+            stalled_seconds = 0;
+        } else if (*interruption) {
+            if (number < 0 && ++stalled_seconds >= grace_seconds) {
+                say("interrupted, without waiting for the work under way");
+                kill(child, SIGKILL);
+                waitpid(child, &status, 0);
+            }
         } else if (watch->finished != finished || watch->started == finished) {
             finished = watch->finished;
             stalled_seconds = 0;
@@ -79,10 +90,21 @@ int end_if_interrupted(int status)
     return status;
 }
 
+/* Returns as fork does. The child does not outlive this process. */
+static pid_t start_child(void)
+{
+    pid_t parent = getpid(), child;
+
+    fflush(NULL);
+    child = fork();
+    if (child == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent))
+        _exit(EXIT_FAILURE);
+    return child;
+}
+
 int supervise(supervised_work *work, void *user)
 {
     struct watch *watch = allocate_shared(sizeof *watch);
-    pid_t parent = getpid(), child;
     sigset_t awaited, usual;
     int status, interruption = 0;
 
@@ -90,28 +112,28 @@ int supervise(supervised_work *work, void *user)
     signal(SIGCHLD, SIG_DFL);
     sigaddset(&awaited, SIGCHLD);
     sigprocmask(SIG_BLOCK, &awaited, &usual);
-    fflush(NULL);
-    child = fork();
-    if (child <= 0) {
-        if (child == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent))
-            _exit(EXIT_FAILURE);
-        sigprocmask(SIG_SETMASK, &usual, NULL);
-        status = work(user, watch);
-        watch->over = true;
-        return end_if_interrupted(status);
+    for (bool careful = false;; careful = true) {
+        pid_t child = start_child();
+
+        if (child <= 0) {
+            sigprocmask(SIG_SETMASK, &usual, NULL);
+            status = work(user, careful ? NULL : watch);
+            watch->over = true;
+            return end_if_interrupted(status);
+        }
+        status = wait_for(child, watch, &awaited, &interruption);
+        if (careful || interruption || watch->over ||
+            (WIFSIGNALED(status) && WTERMSIG(status) == SIGPIPE))
+            break;
+        say("note: the work ended early, %s %d; going on with each module in a process apart",
+            WIFSIGNALED(status) ? "by signal" : "with status",
+            WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
+        watch->started = watch->finished = 0;
     }
-    status = wait_for(child, watch, &awaited, &interruption);
     sigprocmask(SIG_SETMASK, &usual, NULL);
-    if (!interruption && WIFSIGNALED(status) && (watch->over || WTERMSIG(status) == SIGPIPE))
-        interruption = WTERMSIG(status);
-    if (interruption)
-        die_of(interruption);
-    if (watch->over)
-        return end_if_interrupted(WEXITSTATUS(status));
-    say("note: the work ended early, %s %d; going on with each module in a process apart",
-        WIFSIGNALED(status) ? "by signal" : "with status",
-        WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
-    return end_if_interrupted(work(user, NULL));
+    if (interruption || WIFSIGNALED(status))
+        die_of(interruption ? interruption : WTERMSIG(status));
+    return end_if_interrupted(WEXITSTATUS(status));
 }
 
 static sigjmp_buf after_fault;

@@ -15,9 +15,10 @@ struct watch;
 /* Returns an exit status. `watch` is NULL if it must take care. */
 typedef int supervised_work(void *user, struct watch *watch);
 
-/* Runs `work` in a child process, and after a fault again in this one. It returns in both
- * processes, with the same status. No thread may be running, and no cache be open.
- * From here on, SIGINT, SIGTERM and SIGHUP interrupt pools; a second one is fatal. */
+/* Runs `work` in a child process, and after a fault again in another. It returns in the last child
+ * and in this process, with the same status. No thread may be running, and no cache be open.
+ * From here on, SIGINT, SIGTERM and SIGHUP interrupt pools. A second one is fatal, and so is the
+ * first if the work does not end soon after. */
 int supervise(supervised_work *work, void *user);
 
 /* Ends the process by the signal that interrupted the pools, if any did; or returns `status`. */

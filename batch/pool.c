@@ -2,13 +2,22 @@
 #include "batch/pool.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "util/memory.h"
+
+enum {
+    STACK_SIZE = 1 << 20, /* nothing recurses */
+    FILES_PER_THREAD = 4, /* the cache, its log, a helper's socket, and a module */
+    OTHER_FILES = 64,
+    ADDRESSES_PER_HEAP = 1 << 30, /* glibc reserves 64 MiB for each */
+};
 
 struct round {
     const struct pool *pool;
@@ -36,15 +45,31 @@ static size_t cpus_allowed(void)
     return count < 1 ? 1 : count > POOL_MAX_THREADS ? POOL_MAX_THREADS : (size_t)count;
 }
 
+/* What each thread takes before it does any work must not use up the process's limits. */
+static void fit_limits(size_t thread_count)
+{
+    rlim_t files = OTHER_FILES + FILES_PER_THREAD * thread_count;
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < files) {
+        limit.rlim_cur = files < limit.rlim_max ? files : limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur / ADDRESSES_PER_HEAP < thread_count &&
+        limit.rlim_cur != RLIM_INFINITY)
+        mallopt(M_ARENA_MAX, 1 + (int)(limit.rlim_cur / ADDRESSES_PER_HEAP));
+}
+
 void pool_open(struct pool *pool, size_t thread_count)
 {
     *pool = (struct pool){.thread_count = thread_count};
-    if (thread_count > 0)
-        return;
-    jobserver_open(&pool->jobserver, getenv("MAKEFLAGS"));
-    pool->thread_count = pool->jobserver.state == JOBSERVER_WITHHELD ? 1 : cpus_allowed();
-    if (pool->jobserver.state == JOBSERVER_OPEN)
-        pool->tokens = allocate_shared(pool->thread_count * sizeof *pool->tokens);
+    if (thread_count == 0) {
+        jobserver_open(&pool->jobserver, getenv("MAKEFLAGS"));
+        pool->thread_count = pool->jobserver.state == JOBSERVER_WITHHELD ? 1 : cpus_allowed();
+        if (pool->jobserver.state == JOBSERVER_OPEN)
+            pool->tokens = allocate_shared(pool->thread_count * sizeof *pool->tokens);
+    }
+    fit_limits(pool->thread_count);
 }
 
 void pool_close(struct pool *pool)
@@ -97,17 +122,21 @@ void pool_run(struct pool *pool, size_t task_count, pool_task *task, void *user)
     struct round round = {pool, task, user, task_count, .over = {-1, -1}};
     size_t wanted = task_count < pool->thread_count ? task_count : pool->thread_count, started = 1;
     struct helper *helpers;
+    pthread_attr_t small;
 
     if (wanted <= 1 || pipe2(round.over, O_CLOEXEC) != 0) {
         take_tasks(&round, 0);
         return;
     }
     helpers = allocate(wanted, sizeof *helpers);
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, STACK_SIZE);
     for (; started < wanted; started++) {
         helpers[started] = (struct helper){.round = &round, .number = started};
-        if (pthread_create(&helpers[started].thread, NULL, help, &helpers[started]) != 0)
+        if (pthread_create(&helpers[started].thread, &small, help, &helpers[started]) != 0)
             break;
     }
+    pthread_attr_destroy(&small);
     take_tasks(&round, 0);
     close(round.over[1]);
     while (--started > 0)

@@ -18,14 +18,25 @@ static bool has_lost_input(const struct batch *batch, const struct orphan *orpha
            (stat(orphan->input, &info) != 0 && (errno == ENOENT || errno == ENOTDIR));
 }
 
-static bool is_ours(struct batch *batch, const struct orphan *orphan, struct buffer *content)
+static bool shows_other_file(int error)
+{
+    return error == ENOENT || error == ENOTDIR || error == ELOOP || error == ERROR_NOT_REGULAR ||
+           error == ERROR_TOO_LARGE;
+}
+
+/* If there is no telling, *error says why. */
+static bool is_ours(struct batch *batch, const struct orphan *orphan, struct buffer *content,
+                    int *error)
 {
     const struct file_record *record = &orphan->record;
     struct stat info;
+    int unread;
 
-    if ((record->traits & (RECORD_HAS_OUTPUT | RECORD_IN_PLACE)) != RECORD_HAS_OUTPUT ||
-        file_read_regular(batch->outputs.fd, orphan->path, O_NOFOLLOW, content, &info) != 0 ||
-        batch_find_input(batch, orphan->path, identity_of(&info), false) ||
+    if ((record->traits & (RECORD_HAS_OUTPUT | RECORD_IN_PLACE)) != RECORD_HAS_OUTPUT)
+        return false;
+    unread = file_read_regular(batch->outputs.fd, orphan->path, O_NOFOLLOW, content, &info);
+    *error = shows_other_file(unread) ? 0 : unread;
+    if (unread || batch_find_input(batch, orphan->path, identity_of(&info), false) ||
         next_stages_hold(&batch->plan->next_stages, &info))
         return false;
     if (hash_equal(hash_bytes(content->bytes, content->size), record->output_hash))
@@ -38,7 +49,7 @@ static void prune(struct batch *batch, struct orphan *orphan, struct buffer *con
 {
     int error = 0;
 
-    if (is_ours(batch, orphan, content)) {
+    if (is_ours(batch, orphan, content, &error)) {
         error = batch->options->dry_run ? 0 : outputs_remove(&batch->outputs, orphan->path);
         orphan->removed = !error;
     }

@@ -2,6 +2,7 @@
 #include "cache/results.h"
 
 #include <endian.h>
+#include <errno.h>
 #include <time.h>
 
 #include "cache/sql.h"
@@ -140,15 +141,17 @@ enum lookup cache_get_output(struct cache *cache, struct codec *codec,
     sqlite3_stmt *row = sql_query(cache, "SELECT data FROM outputs WHERE id = ?",
                                   VALUES(INTEGER(hash_id(facts->output_hash))));
     const void *packed;
-    bool sound;
+    bool sound, starved;
 
     if (!sql_next(cache, row))
         return LOOKUP_MISSING;
+    errno = 0;
     packed = sqlite3_column_blob(row, 0);
     sound = packed &&
             codec_unpack(codec, packed, (size_t)sqlite3_column_bytes(row, 0), facts->bytes_out,
                          words) &&
             hash_equal(hash_bytes(words->bytes, words->size), facts->output_hash);
+    starved = errno == ENOMEM;
     sqlite3_reset(row);
-    return sound ? LOOKUP_FOUND : LOOKUP_DAMAGED;
+    return sound ? LOOKUP_FOUND : starved ? LOOKUP_NO_MEMORY : LOOKUP_DAMAGED;
 }

@@ -42,7 +42,7 @@ void cache_put_pipeline(struct cache *cache, int64_t id, const char *flags, stru
 void cache_put_result(struct cache *cache, const struct result *result);
 void cache_put_output(struct cache *cache, struct hash hash, const struct buffer *packed);
 
-enum lookup { LOOKUP_MISSING, LOOKUP_FOUND, LOOKUP_DAMAGED };
+enum lookup { LOOKUP_MISSING, LOOKUP_FOUND, LOOKUP_DAMAGED, LOOKUP_NO_MEMORY };
 
 /* Fills in what a run needs: the verdict, the hashes, the sizes in bytes and the messages. */
 enum lookup cache_get_result(struct cache *cache, int64_t id, struct result *result);

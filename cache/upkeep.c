@@ -185,12 +185,16 @@ static void verify_results(struct cache *cache, string_list *faults)
     for (sqlite3_stmt *row = sql_query(cache, "SELECT id FROM results", NULL);
          sql_next(cache, row);) {
         int64_t id = sqlite3_column_int64(row, 0);
+        enum lookup output = LOOKUP_MISSING;
 
         if (cache_get_result(cache, id, &result) != LOOKUP_FOUND)
             LIST_PUSH(faults, format_string("result %" PRId64 " is damaged", id));
-        else if (status_has_output(result.facts.verdict) &&
-                 cache_get_output(cache, codec, &result.facts, &words) == LOOKUP_DAMAGED)
+        else if (status_has_output(result.facts.verdict))
+            output = cache_get_output(cache, codec, &result.facts, &words);
+        if (output == LOOKUP_DAMAGED)
             LIST_PUSH(faults, format_string("the output of result %" PRId64 " is damaged", id));
+        else if (output == LOOKUP_NO_MEMORY)
+            cache_fail(cache, "out of memory");
     }
     buffer_free(&words);
     result_free(&result);

@@ -1,6 +1,7 @@
 /* main.c: picks the command, by the program's name or its first argument. */
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 
 #include "base/spelling.h"
 #include "batch/message.h"
@@ -93,12 +94,19 @@ static enum exit_status dispatch(int argc, char **argv)
     return EXIT_OK;
 }
 
+/* Jansson would take a lack of memory for a fault in the text, or leave a member out. */
+static void *allocate_for_json(size_t size)
+{
+    return allocated(malloc(size));
+}
+
 int main(int argc, char **argv)
 {
     enum exit_status status;
 
     /* A limit on file size is then an error of one write, like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
+    json_set_alloc_funcs(allocate_for_json, free);
     status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         say("<stdout>: error: cannot write it: %s", strerror(errno));

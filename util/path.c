@@ -81,8 +81,8 @@ char *path_resolve(const char *path)
             length--;
         known[length] = '\0';
     }
-    if (real) {
-        buffer_add(&place, real);
+    if (real || errno == ENOMEM) {
+        buffer_add(&place, allocated(real));
         descend(&place, path + length);
     }
     free(real);

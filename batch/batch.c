@@ -71,6 +71,35 @@ static void take_turn(void *user, size_t thread, size_t n)
     store_flush_if_due(batch->store, round->turns.count - n);
 }
 
+static void release_memory(struct batch *batch)
+{
+    for (size_t i = 0; i < batch->pool->thread_count; i++) {
+        struct worker *worker = &batch->workers[i];
+
+        optimizer_close(&worker->optimizer);
+        product_free(&worker->product);
+        buffer_free(&worker->input);
+        buffer_free(&worker->old_output);
+        buffer_free(&worker->messages);
+    }
+}
+
+/* Whether a module fits into memory must not depend on what is at work beside it. */
+static void do_round(struct round *round)
+{
+    struct batch *batch = round->batch;
+
+    pool_run(batch->pool, round->turns.count, take_turn, round);
+    batch->alone = true;
+    for (size_t n = 0; n < round->turns.count && !pool_interruption(); n++) {
+        if (batch->tasks[round->turns.at[n].job].starved) {
+            release_memory(batch);
+            take_turn(round, 0, n);
+        }
+    }
+    batch->alone = false;
+}
+
 static void do_jobs(struct batch *batch)
 {
     struct round round = {.batch = batch};
@@ -87,7 +116,7 @@ static void do_jobs(struct batch *batch)
         return;
     qsort(round.turns.at, round.turns.count, sizeof *round.turns.at, largest_first);
     progress_start(&batch->progress, batch->options->show_progress, round.turns.count, total_size);
-    pool_run(batch->pool, round.turns.count, take_turn, &round);
+    do_round(&round);
     for (size_t i = 0; i < round.turns.count; i++) {
         if (!batch->tasks[round.turns.at[i].job].done)
             round.turns.at[left++] = round.turns.at[i];
@@ -95,7 +124,8 @@ static void do_jobs(struct batch *batch)
     if (left > 0 && !pool_interruption()) {
         store_flush(batch->store);
         batch->last_round = true;
-        pool_run(batch->pool, left, take_turn, &round);
+        round.turns.count = left;
+        do_round(&round);
     }
     progress_end(&batch->progress);
     free(round.turns.at);
@@ -160,16 +190,9 @@ bool batch_run(struct batch *batch, int64_t start)
 
 void batch_free(struct batch *batch)
 {
-    for (size_t i = 0; i < batch->pool->thread_count; i++) {
-        struct worker *worker = &batch->workers[i];
-
-        optimizer_close(&worker->optimizer);
-        product_free(&worker->product);
-        buffer_free(&worker->input);
-        buffer_free(&worker->old_output);
-        buffer_free(&worker->messages);
-        string_list_free(&worker->strings.chunks);
-    }
+    release_memory(batch);
+    for (size_t i = 0; i < batch->pool->thread_count; i++)
+        string_list_free(&batch->workers[i].strings.chunks);
     outputs_close(&batch->outputs);
     string_list_free(&batch->strings.chunks);
     free(batch->input_identities.slots);

@@ -25,9 +25,10 @@ struct task {
     bool output_is_link, output_is_folder;
     bool in_place; /* the output is the input */
 
+    bool starved; /* of memory, so it is to be tried again alone */
     bool done;
     bool changed;       /* the output was written or removed, or would be in a dry run */
-    const char *reason; /* why there was work to do; static, or NULL */
+    const char *reason; /* why there was work to do, or NULL */
 };
 
 /* A file that an earlier run wrote, and that is not an output of this one. */
@@ -69,6 +70,8 @@ struct batch {
     struct id_map input_identities, input_paths; /* built when they are first needed */
     struct string_store strings;
     bool last_round;
+    bool alone; /* the job at work is the only one, and the other threads hold no memory */
+    atomic_bool warned_of_labels;
 };
 
 /* `start` is when the run began, by CLOCK_REALTIME. False, after saying why, if nothing could be
@@ -96,7 +99,7 @@ bool batch_survey(struct batch *batch);
 /* Takes the stat of a job's two files. */
 void batch_survey_job(struct batch *batch, size_t n);
 
-/* 1 + a job whose input is the file at this path in the folder of outputs; or 0. */
+/* 1 + a job, of any shard, whose input is the file at this path in the folder of outputs; or 0. */
 size_t batch_find_input(struct batch *batch, const char *path, uint64_t identity, bool is_link);
 
 /* Ends a job. The shader's paths, and whether it was computed or cached, are filled in here. */

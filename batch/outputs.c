@@ -8,7 +8,7 @@
 
 #include "util/path.h"
 
-enum { FOLDER_READY = 1 << 0, FOLDER_TIDIED = 1 << 1 };
+enum { FOLDER_READY = 1 << 0, FOLDER_TIDIED = 1 << 1, FOLDER_UNTIDY = 1 << 2 };
 
 int outputs_open(struct outputs *outputs, const struct plan *plan, bool dry)
 {
@@ -21,8 +21,13 @@ int outputs_open(struct outputs *outputs, const struct plan *plan, bool dry)
     return outputs->fd >= 0 || (dry && errno == ENOENT) ? 0 : errno;
 }
 
+/* A process that was killed just before this run began may have been alive at the first look. */
 void outputs_close(struct outputs *outputs)
 {
+    for (size_t n = 0; n < outputs->plan->folders.count; n++) {
+        if (outputs->folder_marks[n] & FOLDER_UNTIDY)
+            file_clear_temporaries(outputs->fd, outputs->plan->folders.at[n]);
+    }
     if (outputs->fd >= 0)
         close(outputs->fd);
     free(outputs->folder_marks);
@@ -68,12 +73,13 @@ void outputs_tidy(struct outputs *outputs, uint32_t folder)
     if (!(*marks & FOLDER_TIDIED) && !(atomic_fetch_or(marks, FOLDER_TIDIED) & FOLDER_TIDIED) &&
         check_folders(outputs->fd, path, false) == 0) {
         *marks |= FOLDER_READY;
-        file_clear_temporaries(outputs->fd, path);
+        if (!file_clear_temporaries(outputs->fd, path))
+            *marks |= FOLDER_UNTIDY;
     }
 }
 
 int outputs_write(struct outputs *outputs, const struct job *job, const struct buffer *bytes,
-                  bool is_new, const struct stat *like, struct stat *made)
+                  bool is_new, struct original *old, struct stat *made)
 {
     atomic_uchar *marks = &outputs->folder_marks[job->folder];
     const char *folder = outputs->plan->folders.at[job->folder];
@@ -88,9 +94,12 @@ int outputs_write(struct outputs *outputs, const struct job *job, const struct b
                 continue;
             *marks |= FOLDER_READY;
         }
-        error = is_new
-                    ? file_create(outputs->fd, folder, job->output, bytes->bytes, bytes->size, made)
-                    : file_replace(outputs->fd, job->output, bytes->bytes, bytes->size, like, made);
+        if (old)
+            error = file_supersede(outputs->fd, job->output, bytes->bytes, bytes->size, old, made);
+        else if (is_new)
+            error = file_create(outputs->fd, folder, job->output, bytes->bytes, bytes->size, made);
+        else
+            error = file_replace(outputs->fd, job->output, bytes->bytes, bytes->size, made);
     }
     return error;
 }

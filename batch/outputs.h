@@ -24,9 +24,10 @@ void outputs_close(struct outputs *outputs);
 /* Removes what killed runs left in one of the plan's folders, the first time that it is called. */
 void outputs_tidy(struct outputs *outputs, uint32_t folder);
 
-/* As file_replace, or file_create if it `is_new`. It makes the folders on the way. */
+/* As file_replace; file_create if it `is_new`; or file_supersede if there is an `old`. It makes the
+ * folders on the way. */
 int outputs_write(struct outputs *outputs, const struct job *job, const struct buffer *bytes,
-                  bool is_new, const struct stat *like, struct stat *made);
+                  bool is_new, struct original *old, struct stat *made);
 
 /* A file that is not there, or is only behind a link, counts as removed. */
 int outputs_remove(const struct outputs *outputs, const char *path);

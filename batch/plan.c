@@ -318,9 +318,14 @@ static void keep_shard(struct plan *plan)
     size_t kept = 0;
 
     for (size_t i = 0; i < plan->jobs.count; i++) {
-        if (plan_covers(plan, plan->jobs.at[i].output))
-            plan->jobs.at[kept++] = plan->jobs.at[i];
+        struct job job = plan->jobs.at[i];
+
+        if (plan_covers(plan, job.output)) {
+            plan->jobs.at[i] = plan->jobs.at[kept];
+            plan->jobs.at[kept++] = job;
+        }
     }
+    plan->all_job_count = plan->jobs.count;
     plan->jobs.count = kept;
 }
 

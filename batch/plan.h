@@ -34,6 +34,7 @@ struct plan {
     struct id_map sources;           /* 1 for each whose inputs are all known */
     struct next_stages next_stages;  /* of all the pipelines */
     size_t passed_over;
+    size_t all_job_count; /* in `jobs.at` those of the other shards follow the run's own */
 
     struct id_map pipeline_numbers; /* by a hash of the flags, 1 + a place in `pipelines` */
     struct string_store strings;

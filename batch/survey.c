@@ -171,7 +171,7 @@ static uint64_t path_id(const char *folder, const char *name)
 /* An input is both the entry that names it and, if that is a link, the file that it leads to. */
 static void list_input_paths(struct batch *batch)
 {
-    for (size_t n = 0; n < batch->plan->jobs.count; n++) {
+    for (size_t n = 0; n < batch->plan->all_job_count; n++) {
         const char *input = batch->plan->jobs.at[n].input;
         char *parent = path_parent(input), *folder = path_resolve(parent);
         char *target = path_resolve(input);
@@ -186,15 +186,34 @@ static void list_input_paths(struct batch *batch)
     }
 }
 
+/* 0 if there is no such file. The other shards' inputs have not been surveyed. */
+static uint64_t input_identity(const struct batch *batch, size_t n)
+{
+    struct stat info;
+
+    if (n < batch->plan->jobs.count)
+        return batch->tasks[n].input_identity;
+    return stat(batch->plan->jobs.at[n].input, &info) == 0 ? identity_of(&info) : 0;
+}
+
+static uint64_t output_identity(const struct batch *batch, size_t n)
+{
+    const char *path = batch->plan->jobs.at[n].output;
+    struct stat info;
+
+    if (n < batch->plan->jobs.count)
+        return batch->tasks[n].output_identity;
+    return fstatat(batch->outputs.fd, path, &info, AT_SYMLINK_NOFOLLOW) == 0 ? identity_of(&info)
+                                                                             : 0;
+}
+
 /* Paths are costly to resolve, so identities rule out what they can. They are not enough: a hard
  * link to an input may be replaced. */
 size_t batch_find_input(struct batch *batch, const char *path, uint64_t identity, bool is_link)
 {
     if (batch->input_identities.count == 0) {
-        for (size_t n = 0; n < batch->plan->jobs.count; n++) {
-            if (batch->tasks[n].input_identity)
-                *id_map_put(&batch->input_identities, batch->tasks[n].input_identity) = true;
-        }
+        for (size_t n = 0; n < batch->plan->all_job_count; n++)
+            *id_map_put(&batch->input_identities, input_identity(batch, n) | 1) = true;
     }
     if (!is_link && !id_map_get(&batch->input_identities, identity))
         return 0;
@@ -235,11 +254,11 @@ static bool spares_inputs(struct batch *batch)
     struct id_map readers = {0}; /* the files that are read for an output elsewhere */
     bool ok = true;
 
-    for (size_t n = 0; plan->request->in_place && n < plan->jobs.count; n++) {
-        const struct task *task = &batch->tasks[n];
+    for (size_t n = 0; plan->request->in_place && n < plan->all_job_count; n++) {
+        uint64_t input = input_identity(batch, n);
 
-        if (task->input_identity && task->input_identity != task->output_identity)
-            *id_map_put(&readers, task->input_identity) = true;
+        if (input && input != output_identity(batch, n))
+            *id_map_put(&readers, input) = true;
     }
     for (size_t n = 0; ok && n < plan->jobs.count; n++) {
         if (!batch->tasks[n].done && batch->tasks[n].output_identity)

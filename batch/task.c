@@ -10,6 +10,15 @@
 /* A write sets the times first, and may be copying its bytes for this long after. */
 #define LONGEST_WRITE (50 * MILLISECOND)
 
+/* The label of a file that was replaced in place. It comes and goes with the file, so it is there
+ * when the cache's record of the path is not. It is small enough for ext4 to keep in the inode. */
+struct origin {
+    int64_t seal; /* a hash of the file's content and of the flags */
+    struct hash input_hash;
+    int64_t result;
+    uint32_t build, bytes_in;
+};
+
 struct step {
     struct batch *batch;
     size_t thread, n;
@@ -97,25 +106,47 @@ static bool find_product(struct step *s)
     }
 }
 
+static int64_t seal(const struct step *s, struct hash output_hash)
+{
+    return hash_id(hash_pair(output_hash, s->pipeline->key));
+}
+
+/* Whether the input is what these flags made of an earlier one, and if so, how. */
+static bool find_origin(const struct step *s, struct origin *origin)
+{
+    const struct file_record *old = &s->task->record;
+    struct hash content = s->record.input_hash;
+
+    if (old->traits & RECORD_IN_PLACE && old->traits & RECORD_HAS_OUTPUT &&
+        old->flags == s->record.flags && hash_equal(old->output_hash, content)) {
+        *origin = (struct origin){0, old->input_hash, old->result, old->build, old->bytes_in};
+        return !hash_equal(content, old->input_hash);
+    }
+    if (file_read_label(s->job->input, origin, sizeof *origin) && origin->seal == seal(s, content))
+        return true;
+    /* With neither, there is still what this run did before a crash. */
+    *origin = (struct origin){0, content, 0, s->record.build, (uint32_t)s->own->input.size};
+    return s->batch->marks[s->n] & JOB_WRITTEN;
+}
+
 /* A file that was optimised in place is not optimised again, not even by a newer build. */
 static bool is_own_result(struct step *s)
 {
-    const struct file_record *old = &s->task->record;
     struct result *result = &s->own->product.result;
+    struct origin origin;
 
-    if (!(old->traits & RECORD_IN_PLACE) || !(old->traits & RECORD_HAS_OUTPUT) ||
-        old->flags != s->record.flags || !hash_equal(old->output_hash, s->record.input_hash) ||
-        hash_equal(old->output_hash, old->input_hash))
+    if (!find_origin(s, &origin))
         return false;
-    s->record.input_hash = old->input_hash;
-    if (!store_get_result(s->batch->store, s->thread, old->result, result)) {
-        *s->facts = (struct result_facts){.output_hash = old->output_hash,
-                                          .bytes_in = old->bytes_in,
-                                          .bytes_out = old->bytes_out};
+    if (!store_get_result(s->batch->store, s->thread, origin.result, result) ||
+        !hash_equal(s->facts->output_hash, s->record.input_hash)) {
+        *s->facts = (struct result_facts){.output_hash = s->record.input_hash,
+                                          .bytes_in = origin.bytes_in,
+                                          .bytes_out = s->own->input.size};
         buffer_clear(&result->messages);
     }
-    s->record.result = old->result;
-    s->record.build = old->build;
+    s->record.input_hash = origin.input_hash;
+    s->record.result = origin.result;
+    s->record.build = origin.build;
     return true;
 }
 
@@ -207,7 +238,7 @@ static int obtain_product(struct step *s)
     if (error || (task->in_place && is_own_result(s)) || find_product(s))
         return error;
     /* Of equal inputs the first is optimised, and the others wait to find it in the cache. */
-    if (may_defer(s) &&
+    if (may_defer(s) && !s->batch->alone &&
         !store_claim(s->batch->store, hash_id(batch_key(s->batch, s->job, s->record.input_hash))))
         return DEFERRED;
     compute(s);
@@ -236,15 +267,32 @@ static void remove_stale_output(struct step *s)
     s->task->changed = !error;
 }
 
+static int replace_input(struct step *s, const struct buffer *bytes, struct stat *made)
+{
+    const struct file_record *record = &s->record;
+    const struct origin origin = {seal(s, record->output_hash), record->input_hash, record->result,
+                                  record->build, record->bytes_in};
+    struct original old = {s->input_info, &origin, sizeof origin, false};
+    struct batch *batch = s->batch;
+    int error = outputs_write(&batch->outputs, s->job, bytes, false, &old, made);
+
+    if (!error && !old.labelled && !store_keeps(batch->store) &&
+        !atomic_exchange(&batch->warned_of_labels, true))
+        say("%s: warning: neither a cache nor the file system can note which files are results, so "
+            "another --in-place would run the passes on them again",
+            batch->plan->out);
+    return error;
+}
+
 static bool write_output(struct step *s, const struct buffer *bytes)
 {
     struct batch *batch = s->batch;
     struct stat made = {0};
     int error = s->task->output_is_folder ? EISDIR
-                : batch->options->dry_run
-                    ? 0
-                    : outputs_write(&batch->outputs, s->job, bytes, !s->task->output_identity,
-                                    s->task->in_place ? &s->input_info : NULL, &made);
+                : batch->options->dry_run ? 0
+                : s->task->in_place       ? replace_input(s, bytes, &made)
+                                          : outputs_write(&batch->outputs, s->job, bytes,
+                                                          !s->task->output_identity, NULL, &made);
 
     if (error) {
         messages_add(&s->own->messages, "error: cannot write %s/%s: %s [unwritable]",
@@ -365,11 +413,17 @@ void batch_do_job(struct batch *batch, size_t thread, size_t n)
     error = obtain_product(&s);
     if (error == DEFERRED)
         return;
+    s.task->starved = !batch->alone && batch->pool->thread_count > 1 &&
+                      (error ? error == ENOMEM : s.facts->verdict == SPVMILL_NO_MEMORY);
+    if (s.task->starved)
+        return;
     if (error) {
         report_unreadable(&s, error);
         return;
     }
-    if (s.has_input && !batch->options->dry_run)
+    /* A killed run may have been at work here. */
+    if ((s.has_input || s.task->output_stamp != s.task->record.output_stamp) &&
+        !batch->options->dry_run)
         outputs_tidy(&batch->outputs, job->folder);
     if (!s.task->reason)
         s.task->reason = find_reason(&s, batch->marks[n] & JOB_COMPUTED);

@@ -1,4 +1,7 @@
 /* opt.c: "spvmill opt", which optimises one module with spirv-opt's command line. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -6,6 +9,7 @@
 #include "batch/supervisor.h"
 #include "src/command.h"
 #include "util/file.h"
+#include "util/path.h"
 
 enum { OUTPUT, VERBOSE };
 
@@ -17,6 +21,8 @@ static const struct option_row options[] = {
 struct request {
     const char *input, *output;
     struct pipeline pipeline;
+    bool in_place;
+    struct original original; /* the input, if it is the output too */
 };
 
 /* Not if it is an input, or if there is no telling: a pipe may have been fed from it. */
@@ -34,7 +40,30 @@ static void remove_stale_output(const struct request *request)
     unlink(request->output);
 }
 
-static bool deliver(const struct request *request, const struct product *product,
+static bool is_in_place(const struct request *request, struct stat *in)
+{
+    struct stat out;
+
+    return strcmp(request->input, "-") != 0 && strcmp(request->output, "-") != 0 &&
+           stat(request->output, &out) == 0 && S_ISREG(out.st_mode) &&
+           stat(request->input, in) == 0 && same_file(in, &out);
+}
+
+static bool replace_input(struct request *request, const struct buffer *output)
+{
+    char *path = path_resolve(request->output);
+    struct stat made;
+    int error = path ? file_supersede(AT_FDCWD, path, output->bytes, output->size,
+                                      &request->original, &made)
+                     : errno;
+
+    if (error)
+        say("%s: error: cannot write it: %s", request->output, file_error(error));
+    free(path);
+    return !error;
+}
+
+static bool deliver(struct request *request, const struct product *product,
                     const struct buffer *input)
 {
     struct buffer messages = {0};
@@ -44,8 +73,10 @@ static bool deliver(const struct request *request, const struct product *product
 
     messages_print(input_name(request->input), messages.bytes);
     buffer_free(&messages);
-    return delivery != DELIVER_NOTHING &&
-           write_output(request->output, output->bytes, output->size);
+    if (delivery == DELIVER_NOTHING)
+        return false;
+    return request->in_place ? replace_input(request, output)
+                             : write_output(request->output, output->bytes, output->size);
 }
 
 static bool optimize(struct request *request)
@@ -85,6 +116,7 @@ static enum exit_status opt_main(struct arguments *args)
     request.input = only_input(args);
     if (!request.output)
         usage_error(args, "name the output with -o");
+    request.in_place = is_in_place(&request, &request.original.info);
     if (pipeline_from_arguments(&request.pipeline, args))
         status = optimize(&request) ? EXIT_OK : EXIT_NO_OUTPUT;
     pipeline_free(&request.pipeline);

@@ -297,13 +297,9 @@ static void check_arguments(const struct arguments *args, const struct request *
         usage_error(args, "name the folder of outputs with -o");
     if (given[REDUCE] && given[NO_CACHE])
         usage_error(args, "--reduce cannot go with --no-cache, since the queue is in the cache");
-    if (given[IN_PLACE] && given[NO_CACHE] && !given[DRY_RUN])
-        say("warning: --in-place knows from the cache which files are already its results, so with "
-            "--no-cache it runs the passes on those again");
     if (given[PRUNE] && given[NO_CACHE])
         say("warning: --prune knows from the cache what spvmill wrote, so with --no-cache it "
-            "removes "
-            "no file");
+            "removes no file");
 }
 
 /* The stamp goes before the work begins, so that it is gone even if the run is killed. */

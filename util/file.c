@@ -12,14 +12,17 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
+#include <sys/xattr.h>
 #include <time.h>
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "util/clock.h"
 #include "util/path.h"
 
 /* A temporary is named PREFIX HOST-PID-NUMBER, so that another process can tell if it is in use. */
 #define TEMPORARY_PREFIX ".spvmill-tmp-"
+#define LABEL_NAME "user.spvmill"
 
 enum { READ_CHUNK_SIZE = 64 * 1024, ABANDONED_SECONDS = 60 * 60 };
 
@@ -34,6 +37,8 @@ const char *file_error(int error)
         return "it is larger than the limit of 1 GB";
     if (error == ERROR_LINKED_FOLDER)
         return "a folder on the way is a symbolic link, which is not followed for writing";
+    if (error == ERROR_CHANGED)
+        return "it was changed while it was being optimised, so it is left as it is";
     return error == ERROR_NOT_REGULAR ? "not a regular file" : strerror(error);
 }
 
@@ -112,12 +117,9 @@ static int write_all(int fd, const char *bytes, size_t size)
     return error;
 }
 
-static int write_and_close(int fd, const char *bytes, size_t size, struct stat *info)
+/* Returns `error`, or else that of closing. */
+static int close_after(int fd, int error)
 {
-    int error = write_all(fd, bytes, size);
-
-    if (!error && info && fstat(fd, info) != 0)
-        error = errno;
     return close(fd) != 0 && !error ? errno : error;
 }
 
@@ -131,14 +133,58 @@ static void start_naming(void)
     own_pid = getpid();
 }
 
-static void confirm_stat(int at, const char *path, struct stat *made)
+static bool is_unmodified(const struct stat *now, const struct stat *before)
 {
-    struct stat written = *made;
+    return same_file(now, before) && now->st_size == before->st_size &&
+           nanoseconds_of(now->st_mtim) == nanoseconds_of(before->st_mtim);
+}
 
-    if (fstatat(at, path, made, AT_SYMLINK_NOFOLLOW) != 0 || !same_file(made, &written) ||
-        made->st_mtim.tv_sec != written.st_mtim.tv_sec ||
-        made->st_mtim.tv_nsec != written.st_mtim.tv_nsec)
+/* A file that is being made beside the one whose name it will take. */
+struct draft {
+    int at, fd;
+    const char *path;
+    char temporary[PATH_MAX];
+};
+
+static int start_draft(struct draft *draft, int at, const char *path, mode_t mode)
+{
+    draft->at = at;
+    draft->path = path;
+    pthread_once(&naming_once, start_naming);
+    do {
+        if (snprintf(draft->temporary, PATH_MAX, "%.*s%s%ld-%u", (int)(path_name(path) - path),
+                     path, host_prefix, own_pid, atomic_fetch_add(&temporary_count, 1)) >= PATH_MAX)
+            return ENAMETOOLONG;
+        draft->fd = openat(at, draft->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    } while (draft->fd < 0 && errno == EEXIST);
+    return draft->fd < 0 ? errno : 0;
+}
+
+static int fill_draft(const struct draft *draft, const void *bytes, size_t size, struct stat *made)
+{
+    int error = write_all(draft->fd, bytes, size);
+
+    return !error && fstat(draft->fd, made) != 0 ? errno : error;
+}
+
+static int rename_draft(const struct draft *draft)
+{
+    return renameat(draft->at, draft->temporary, draft->at, draft->path) != 0 ? errno : 0;
+}
+
+/* Returns `error`. To get its name changes the file's ctime, so *made is taken anew. */
+static int end_draft(const struct draft *draft, int error, struct stat *made)
+{
+    struct stat now;
+
+    if (error)
+        unlinkat(draft->at, draft->temporary, 0);
+    else if (fstatat(draft->at, draft->path, &now, AT_SYMLINK_NOFOLLOW) == 0 &&
+             is_unmodified(&now, made))
+        *made = now;
+    else
         *made = (struct stat){0};
+    return error;
 }
 
 /* To rename over a file makes ext4 write the new one out at once, at several times the cost of all
@@ -153,33 +199,46 @@ static bool swap_in(int at, const char *temporary, const char *path)
            renameat2(at, temporary, at, path, RENAME_EXCHANGE) != 0;
 }
 
-int file_replace(int at, const char *path, const void *bytes, size_t size, const struct stat *like,
-                 struct stat *made)
+int file_replace(int at, const char *path, const void *bytes, size_t size, struct stat *made)
 {
-    mode_t mode = like ? like->st_mode & 0777 : 0666;
-    char temporary[PATH_MAX];
-    int fd, error;
+    struct draft draft;
+    int error = start_draft(&draft, at, path, 0666);
 
-    pthread_once(&naming_once, start_naming);
-    do {
-        if (snprintf(temporary, sizeof temporary, "%.*s%s%ld-%u", (int)(path_name(path) - path),
-                     path, host_prefix, own_pid,
-                     atomic_fetch_add(&temporary_count, 1)) >= (int)sizeof temporary)
-            return ENAMETOOLONG;
-        fd = openat(at, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    } while (fd < 0 && errno == EEXIST);
-    if (fd < 0)
-        return errno;
-    if (like)
-        fchmod(fd, mode);
-    error = write_and_close(fd, bytes, size, made);
-    if (!error && (like || !swap_in(at, temporary, path)) && renameat(at, temporary, at, path) != 0)
-        error = errno;
     if (error)
-        unlinkat(at, temporary, 0);
-    else if (made)
-        confirm_stat(at, path, made);
-    return error;
+        return error;
+    error = close_after(draft.fd, fill_draft(&draft, bytes, size, made));
+    if (!error && !swap_in(at, draft.temporary, path))
+        error = rename_draft(&draft);
+    return end_draft(&draft, error, made);
+}
+
+int file_supersede(int at, const char *path, const void *bytes, size_t size, struct original *old,
+                   struct stat *made)
+{
+    struct draft draft;
+    struct stat now;
+    int error = start_draft(&draft, at, path, 0600);
+
+    if (error)
+        return error;
+    /* The label needs the right to write, and only root can give a file away. */
+    old->labelled =
+        old->label && fsetxattr(draft.fd, LABEL_NAME, old->label, old->label_size, 0) == 0;
+    if (fchown(draft.fd, old->info.st_uid, old->info.st_gid) != 0)
+        (void)!fchown(draft.fd, (uid_t)-1, old->info.st_gid);
+    fchmod(draft.fd, old->info.st_mode & 0777);
+    error = fill_draft(&draft, bytes, size, made);
+    if (!error && fsync(draft.fd) != 0)
+        error = errno;
+    error = close_after(draft.fd, error);
+    if (!error && (fstatat(at, path, &now, 0) != 0 || !is_unmodified(&now, &old->info)))
+        error = ERROR_CHANGED;
+    return end_draft(&draft, error ? error : rename_draft(&draft), made);
+}
+
+bool file_read_label(const char *path, void *label, size_t size)
+{
+    return getxattr(path, LABEL_NAME, label, size) == (ssize_t)size;
 }
 
 /* Before Linux 6.10 only root may link a descriptor, but anyone its name in /proc. */
@@ -203,20 +262,53 @@ int file_create(int at, const char *folder, const char *path, const void *bytes,
 
     if (fd >= 0 && close(fd) != 0)
         done = false;
-    return done ? 0 : file_replace(at, path, bytes, size, NULL, made);
+    return done ? 0 : file_replace(at, path, bytes, size, made);
+}
+
+/* `old` is NULL, or the stat of the file that is there, whose permissions are kept. */
+static int write_regular(const char *path, const void *bytes, size_t size, const struct stat *old)
+{
+    struct draft draft;
+    int error = start_draft(&draft, AT_FDCWD, path, old ? 0600 : 0666);
+
+    if (error)
+        return error;
+    if (old)
+        fchmod(draft.fd, old->st_mode & 0777);
+    error = close_after(draft.fd, write_all(draft.fd, bytes, size));
+    if (!error)
+        error = rename_draft(&draft);
+    if (error)
+        unlinkat(AT_FDCWD, draft.temporary, 0);
+    return error;
+}
+
+/* These are links to what a process has open, which must stay the file that it has. */
+static bool names_descriptor(const char *path)
+{
+    return starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/") ||
+           starts_with(path, "/proc/");
 }
 
 int file_write(const char *path, const void *bytes, size_t size)
 {
     bool is_stdout = strcmp(path, "-") == 0;
     struct stat old;
-    bool exists = !is_stdout && lstat(path, &old) == 0;
-    int fd;
+    char *target;
+    int fd, error;
 
-    if (!is_stdout && (!exists || S_ISREG(old.st_mode)))
-        return file_replace(AT_FDCWD, path, bytes, size, exists ? &old : NULL, NULL);
+    if (!is_stdout && lstat(path, &old) != 0)
+        return write_regular(path, bytes, size, NULL);
+    if (!is_stdout && S_ISREG(old.st_mode))
+        return write_regular(path, bytes, size, &old);
+    if (!is_stdout && !names_descriptor(path) && stat(path, &old) == 0 && S_ISREG(old.st_mode)) {
+        target = path_resolve(path);
+        error = target ? write_regular(target, bytes, size, &old) : errno;
+        free(target);
+        return error;
+    }
     fd = is_stdout ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
-    return fd < 0 ? errno : write_and_close(fd, bytes, size, NULL);
+    return fd < 0 ? errno : close_after(fd, write_all(fd, bytes, size));
 }
 
 /* A process that has died still takes signals until it is reaped, but has no program any more. */
@@ -243,19 +335,21 @@ static bool is_abandoned(int folder, const char *name)
            info.st_mtime + ABANDONED_SECONDS < time(NULL);
 }
 
-void file_clear_temporaries(int at, const char *folder)
+bool file_clear_temporaries(int at, const char *folder)
 {
     int fd = openat(at, folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     DIR *listing = fd < 0 ? NULL : allocated(fdopendir(fd));
+    bool clear = true;
 
     if (!listing)
-        return;
+        return true;
     pthread_once(&naming_once, start_naming);
     for (struct dirent *entry; (entry = readdir(listing));) {
-        if (starts_with(entry->d_name, TEMPORARY_PREFIX) && is_abandoned(fd, entry->d_name))
-            unlinkat(fd, entry->d_name, 0);
+        if (starts_with(entry->d_name, TEMPORARY_PREFIX))
+            clear &= is_abandoned(fd, entry->d_name) && unlinkat(fd, entry->d_name, 0) == 0;
     }
     closedir(listing);
+    return clear;
 }
 
 bool is_folder(const char *path)

@@ -12,6 +12,7 @@ enum {
     ERROR_NOT_REGULAR = -1, /* beside the values of errno */
     ERROR_LINKED_FOLDER = -2,
     ERROR_TOO_LARGE = -3,
+    ERROR_CHANGED = -4,
 };
 
 const char *file_error(int error);
@@ -25,21 +26,38 @@ int file_read_regular(int at, const char *path, int open_flags, struct buffer *o
  * words ERROR_TOO_LARGE itself. */
 int file_read(const char *path, size_t limit, struct buffer *out);
 
-/* Makes a file, relative to the open folder `at`, so that it appears whole or not at all. `like` is
- * NULL, or the stat of a user's file that it replaces, and whose permissions it gets. Unless `made`
- * is NULL it gets the new file's stat: all zero if somebody has replaced or changed it already. */
-int file_replace(int at, const char *path, const void *bytes, size_t size, const struct stat *like,
-                 struct stat *made);
+/* Makes a file, relative to the open folder `at`, so that it appears whole or not at all. *made is
+ * the new file's stat: all zero if somebody has replaced or changed it already. */
+int file_replace(int at, const char *path, const void *bytes, size_t size, struct stat *made);
 
 /* The same for a file that is not expected to exist. It is quicker, and a kill leaves nothing. */
 int file_create(int at, const char *folder, const char *path, const void *bytes, size_t size,
                 struct stat *made);
 
-/* Replaces a regular file, and writes straight to anything else. "-" is stdout. */
+/* A user's file, which may be the only copy. */
+struct original {
+    struct stat info;  /* from before it was read */
+    const void *label; /* for the file that takes its place; or NULL */
+    size_t label_size;
+    bool labelled; /* is set if the file system could keep that */
+};
+
+/* As file_replace, for such a file. The new one has its owner and permissions, and is on the disk
+ * before it gets the name. ERROR_CHANGED if the old one is not as it was read. */
+int file_supersede(int at, const char *path, const void *bytes, size_t size, struct original *old,
+                   struct stat *made);
+
+/* Whether the file has a label of this size. A label is an extended attribute: it goes with a file
+ * that is moved, and stays on one that is overwritten. */
+bool file_read_label(const char *path, void *label, size_t size);
+
+/* Replaces a regular file, also behind a link, and writes straight to anything else. "-" is stdout.
+ */
 int file_write(const char *path, const void *bytes, size_t size);
 
-/* Removes from a folder what file_replace left there in processes that were killed. */
-void file_clear_temporaries(int at, const char *folder);
+/* Removes from a folder what was left there by processes that were killed as they replaced a file.
+ * Returns whether none of their temporaries is left. */
+bool file_clear_temporaries(int at, const char *folder);
 
 /* Whether it is a folder, or a link to one. */
 bool is_folder(const char *path);

@@ -107,6 +107,27 @@ test_a_read_only_cache() {
     counts cached=3
 }
 
+test_a_cache_in_a_read_only_folder() {
+    as_user
+    SPVMILL_CACHE=$PWD/shut/cache.db
+    run 0 in -o out
+    chmod 500 shut
+    warns 'going on without it'
+}
+
+# shellcheck disable=SC2016
+test_a_cache_on_a_full_disk() {
+    need_small_disk
+    many in/many 60
+    exits 0 on_small_disk 512k 'export SPVMILL_CACHE=small/cache.db
+        "$SPVMILL" run in/a.spv -o out
+        head -c $((($(stat -f -c "%a * %S" small)) - 50000)) /dev/zero >small/filler
+        "$SPVMILL" run in -o out'
+    says 'cannot write to the cache: database or disk is full'
+    is_fresh in
+    exits 0 "$SPVMILL" cache verify --cache small/cache.db
+}
+
 test_a_place_that_cannot_be_made() {
     SPVMILL_CACHE=in/a.spv/cache.db warns 'Not a directory'
     mkfifo cache.db

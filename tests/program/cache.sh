@@ -14,6 +14,15 @@ test_its_place_is_private() {
     counts cached=3
 }
 
+test_all_its_files_are_private() {
+    umask 0
+    plant in/b.spv 6
+    invalidate in/a.spv
+    EDIT='stat -c %n:%a cache.db* >modes' exits 1 "$FAULTY" run in -o out --reduce
+    equal "$(LC_ALL=C sort modes)" $'cache.db-shm:600\ncache.db-wal:600\ncache.db:600'
+    equal "$(stat -c %a cache.db* | sort -u)" 600
+}
+
 shaders_of() {
     sql "SELECT path, status FROM run_shaders WHERE run = $1 ORDER BY 1" | tr '\n' ' '
 }

@@ -6,6 +6,9 @@ SPVMILL=${SPVMILL:-$PWD/spvmill}
 SPVMILL_SOURCE=${SPVMILL_SOURCE:-$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)}
 export FAULTY=${SPVMILL%/*}/tests/program/spvmill-faulty
 EXAMPLES=$SPVMILL_SOURCE/doc/examples/spirv
+# These flags give another result if they are applied twice.
+# shellcheck disable=SC2034
+SHIFT=(--switch-descriptorset=1:2 --switch-descriptorset=0:1)
 unset MAKEFLAGS MFLAGS MAKELEVEL
 
 fail() {
@@ -21,6 +24,15 @@ skip() {
 
 need() {
     command -v "$1" >/dev/null || skip "there is no $1"
+}
+
+is_sanitized() {
+    grep -qa __asan_init "$SPVMILL"
+}
+
+need_labels() {
+    python3 -c 'import os; os.setxattr(".", "user.test", b"")' 2>/dev/null ||
+        skip 'extended attributes cannot be set here'
 }
 
 # exits STATUS COMMAND...: runs it, with its output in the files stdout and stderr.
@@ -111,6 +123,22 @@ as_user() {
     printf '#!/bin/sh\nexec setpriv --bounding-set=-all "%s" "$@"\n' "$SPVMILL" >as-user
     chmod +x as-user
     SPVMILL=$PWD/as-user
+}
+
+need_small_disk() {
+    mkdir small
+    unshare -rm mount -t tmpfs none small 2>/dev/null || skip 'a file system cannot be mounted here'
+}
+
+# on_small_disk SIZE SCRIPT: runs it where the folder small/ is a file system of that size, which no
+# other process sees. Afterwards small/ has a copy of what was on it.
+on_small_disk() {
+    local status=0
+
+    SPVMILL=$SPVMILL unshare -rm bash -ec \
+        "mount -t tmpfs -o size=$1 none small; trap 'cp -r small copy' EXIT; $2" || status=$?
+    mv -T copy small
+    return "$status"
 }
 
 sql() {

@@ -33,6 +33,33 @@ test_wrong_files_are_named() {
     says 'cut.spv: '
 }
 
+test_no_special_file_blocks() {
+    mkfifo in/fifo.spv
+    ln -s /dev/zero in/zero.spv
+    ln -s /dev/stdin in/stdin.spv
+    mkdir out
+    mkfifo out/a.spv
+    printf '%s\n' fifo.spv zero.spv stdin.spv a.spv >in/list
+    exits 1 timeout 60 "$SPVMILL" run --json --manifest in/list -o out </dev/zero
+    counts failed=3 written=1
+    equal "$(grep -c 'not a regular file' stderr)" 3
+    made_from out/a.spv in/a.spv -O
+    exits 1 timeout 60 "$SPVMILL" run in/fifo.spv /dev/zero -o out
+    exits 1 timeout 60 "$SPVMILL" val in </dev/zero
+    equal "$(grep -c 'not a regular file' stderr)" 3
+}
+
+test_an_output_behind_a_link_stays_linked() {
+    ln -s in/b.spv link.spv
+    exits 0 "$SPVMILL" opt -O in/a.spv -o link.spv
+    [[ -L link.spv ]]
+    made_from in/b.spv in/a.spv -O
+    : >redirected
+    ln redirected same
+    "$SPVMILL" opt -O in/a.spv -o /dev/stdout >redirected
+    cmp same in/b.spv
+}
+
 test_either_byte_order() {
     need objcopy
     objcopy -I binary -O binary --reverse-bytes=4 in/b.spv swapped.spv
@@ -116,6 +143,21 @@ test_an_input_is_never_replaced() {
     cmp in/a.spv out/link.spv
 }
 
+test_no_shard_replaces_the_input_of_another() {
+    local n
+
+    cp -r in original
+    for n in 1 2 3 4; do
+        printf '{"shaders": [{"input": "a.spv", "output": "b.spv"}, %s]}' \
+            "{\"input\": \"b.spv\", \"output\": \"new/$n.spv\"}" >in/m.json
+        "$SPVMILL" run -q --manifest in/m.json -o in --shard 1/2 2>>stderr || true
+        "$SPVMILL" run -q --manifest in/m.json -o in --shard 2/2 2>>stderr || true
+        cmp original/b.spv in/b.spv
+    done
+    equal "$(grep -c 'would replace this input' stderr)" 4
+    [[ -d in/new ]] || fail "the two outputs never fell to different shards"
+}
+
 test_an_output_that_became_an_input_is_not_pruned() {
     echo '{"shaders": ["in/a.spv"]}' >m.json
     run 0 --manifest m.json -o out
@@ -142,18 +184,29 @@ test_an_unreadable_folder_is_not_taken_for_empty() {
     holds out b.spv sub/c.spv
 }
 
+test_an_output_that_cannot_be_read_is_pruned_later() {
+    as_user
+    run 0 in -o out
+    rm in/a.spv
+    chmod 0 out/a.spv
+    run 1 in -o out --prune
+    says 'out/a.spv: error: cannot remove it: Permission denied'
+    chmod 644 out/a.spv
+    run 0 in -o out --prune
+    holds out b.spv sub/c.spv
+}
+
+# shellcheck disable=SC2016
 test_a_full_file_system() {
-    mkdir small
-    unshare -rm mount -t tmpfs none small || skip 'a file system cannot be mounted here'
+    need_small_disk
     many in/many 60
-    # shellcheck disable=SC2016
-    exits 1 unshare -rm bash -c 'mount -t tmpfs -o size=128k none small &&
-        "$0" run in -o small/out --cache small/cache.db; status=$?; cp -r small/out out; exit $status' \
-        "$SPVMILL"
+    exits 1 on_small_disk 128k '"$SPVMILL" run in -o small/out --cache small/cache.db'
     says 'No space left on device'
     says 'warning: cannot'
-    "$SPVMILL" run -q in -o whole
-    equal "$(diff -rq whole out | grep -vc '^Only in whole')" 0
+    "$SPVMILL" run -q in -o out
+    equal "$(diff -rq out small/out | grep -vc '^Only in out')" 0
+    run 0 in -o small/out --cache small/cache.db
+    diff -r out small/out
 }
 
 run_tests "$@"

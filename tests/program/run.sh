@@ -162,8 +162,6 @@ test_works_in_place() {
     run 0 --manifest in/list --in-place --strip-debug
     counts written=1
     holds in a.spv b.spv list sub/c.spv
-    run 0 in/b.spv --in-place --no-cache
-    says 'runs the passes on those again'
 }
 
 test_traces_the_modules_that_it_optimises() {

@@ -2,7 +2,7 @@
  *
  * Loading has made equal types and constants one already, structs aside.
  *
- * Skips: look-alike structs whose names differ, since applications reflect on them.
+ * Skips: look-alike structs whose names differ, if applications can reflect on them.
  * Cost:  two walks of the records if any struct goes, else O(declarations).
  */
 #include "ir/decor.h"
@@ -106,14 +106,36 @@ static void number_names(struct ir *ir)
     }
 }
 
-bool pass_merge_structs(struct ir *ir, const struct pass_call *call)
+/* Clears the tags of the structs that are part of no buffer, resource or interface. */
+static void forget_private_names(struct ir *ir)
+{
+    const u32vec *globals = &ir->sections[SECTION_GLOBALS];
+    bool *shows = ARENA_ZERO(ir->scratch, bool, ir->value_count);
+
+    for (uint32_t n = globals->count; n-- > 0;) {
+        uint32_t global = globals->at[n];
+        uint32_t storage =
+            ir_op(ir, global) == SpvOpVariable ? ir_literal(ir, global, 0) : UINT32_MAX;
+
+        if (storage == SpvStorageClassInput || storage == SpvStorageClassOutput ||
+            storage == SpvStorageClassUniformConstant)
+            shows[type_pointee(ir, ir_type(ir, global))] = true;
+        if (decor_has(ir, global, DECOR_BLOCK | DECOR_BUFFER_BLOCK | DECOR_LAYOUT))
+            shows[global] = true;
+        for (uint32_t i = 0; shows[global] && i < ir_count(ir, global); i++)
+            shows[ir_value_or_none(ir_arg(ir, global, i))] = true;
+        if (!shows[global])
+            ir_set_tag(ir, global, 0);
+    }
+}
+
+/* Of the structs that have the same tag. */
+static bool merge_structs(struct ir *ir)
 {
     struct map by_names = {0};
     struct ir_table shapes;
     bool changed = false;
 
-    (void)call;
-    number_names(ir);
     ir_table_init(&shapes, ir->scratch, 0);
     IR_EACH_GLOBAL (ir, global) {
         if (changed && ir_traits(ir, global) & OP_TYPE && ir_is_interned(ir_op(ir, global)))
@@ -142,10 +164,18 @@ static bool has_merged_declarations(const struct ir *ir)
     return false;
 }
 
+bool pass_merge_structs(struct ir *ir, const struct pass_call *call)
+{
+    (void)call;
+    number_names(ir);
+    return merge_structs(ir);
+}
+
 bool pass_remove_duplicates(struct ir *ir, const struct pass_call *call)
 {
     bool changed = has_merged_declarations(ir);
 
+    (void)call;
     changed |= remove_repeats(ir, SECTION_CAPABILITIES);
     changed |= remove_repeats(ir, SECTION_EXTENSIONS);
     changed |= remove_repeats(ir, SECTION_IMPORTS);
@@ -153,7 +183,9 @@ bool pass_remove_duplicates(struct ir *ir, const struct pass_call *call)
         if (ir->source->insts[value].id && ir_op(ir, value) != IR_DEAD &&
             !ir_is_interned(ir_op(ir, value)) && ir_at(ir, ir_at(ir, value)->decor)->decor)
             changed |= remove_repeated_decorations(ir, value);
-    return pass_merge_structs(ir, call) || changed;
+    number_names(ir);
+    forget_private_names(ir);
+    return merge_structs(ir) || changed;
 }
 
 bool pass_unify_constants(struct ir *ir, const struct pass_call *call)

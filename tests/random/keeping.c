@@ -19,6 +19,8 @@ static const char *const listed[] = {
     "--descriptor-array-scalar-replacement",
     "--descriptor-composite-scalar-replacement",
     "--descriptor-scalar-replacement",
+    "--eliminate-dead-input-components-all-stages",
+    "--eliminate-dead-output-components",
     "--fix-func-call-param",
     "--fix-opextinst-opcodes",
     "--fix-storage-class",
@@ -27,6 +29,7 @@ static const char *const listed[] = {
     "--graphics-robust-access",
     "--inline-entry-points-exhaustive",
     "--inline-entry-points-opaque",
+    "--interface-variable-scalar-replacement",
     "--interpolate-fixup",
     "--invocation-interlock-placement",
     "--legalize-hlsl",
@@ -79,6 +82,9 @@ string_list keeping_flags(struct arena *arena)
         const spvmill_flag *flag = spvmill_flag_at(n);
 
         if (flag->kind != SPVMILL_FLAG_RECIPE && flag->kind != SPVMILL_FLAG_OPTIMIZING)
+            continue;
+        /* It drops outputs, and no stage follows those of random programs. */
+        if (flag->value && strcmp(flag->value, "INPUTS") == 0)
             continue;
         if (!flag->value || *flag->value == '[')
             VEC_PUSH(arena, &all, arena_printf(arena, "%s", flag->name));

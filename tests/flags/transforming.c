@@ -45,6 +45,37 @@ static uint64_t headers_and_types(struct view *v, uint32_t inst)
             op->op_class == CLASS_Extension || view_op(v, inst) == SpvOpCapability);
 }
 
+static bool lays_out(const struct view *v, uint32_t inst)
+{
+    return (view_op(v, inst) == SpvOpDecorate && view_word(v, inst, 2) == SpvDecorationBlock) ||
+           (view_op(v, inst) == SpvOpMemberDecorate &&
+            view_word(v, inst, 3) == SpvDecorationOffset);
+}
+
+/* The set of the names that blocks and the structs in them have, their members' too. */
+static uint64_t reflected_names(struct view *v, uint32_t inst)
+{
+    struct map blocks = {0}, seen = {0};
+    uint64_t sum = 0;
+
+    if (view_op(v, inst) != SpvOpMemoryModel)
+        return 0;
+    VIEW_EACH (each, v)
+        if (lays_out(v, each))
+            *map_put(v->arena, &blocks, view_word(v, each, 1)) = true;
+    VIEW_EACH (each, v) {
+        uint64_t hash = 1;
+
+        if ((view_op(v, each) != SpvOpName && view_op(v, each) != SpvOpMemberName) ||
+            !map_get(&blocks, view_word(v, each, 1)))
+            continue;
+        for (uint32_t n = 2; n < v->ix.insts[each].word_count; n++)
+            hash = hash_mix(hash, view_word(v, each, n));
+        sum += (*map_put(v->arena, &seen, hash))++ ? 0 : hash;
+    }
+    return sum;
+}
+
 static uint64_t debug_information(struct view *v, uint32_t inst)
 {
     return view_is_debug(v, inst);
@@ -205,6 +236,19 @@ static uint64_t derivatives_and_barriers(struct view *v, uint32_t inst)
            view_op(v, inst) == SpvOpControlBarrier;
 }
 
+/* A stage with derivative groups may have derivatives. */
+static uint64_t grouped_derivatives(struct view *v, uint32_t inst)
+{
+    uint32_t mode = view_op(v, inst) == SpvOpExecutionMode ? view_word(v, inst, 2) : 0;
+    uint64_t count = 0;
+
+    if (mode == SpvExecutionModeDerivativeGroupQuadsNV ||
+        mode == SpvExecutionModeDerivativeGroupLinearNV)
+        VIEW_EACH (each, v)
+            count += derivatives_and_barriers(v, each);
+    return count;
+}
+
 static uint64_t face_and_volatile_loads(struct view *v, uint32_t inst)
 {
     return view_op(v, inst) == SpvOpLoad ? view_word(v, inst, 4) & SpvMemoryAccessVolatileMask
@@ -235,10 +279,10 @@ const struct effect transforming_effects[] = {
     {CHANGES("modify-maximal-reconvergence", face)},
     {RAISES("relax-float-ops", relaxed)},
     {LOWERS("remove-dont-inline", dont_inline)},
-    {LOWERS("remove-duplicates", headers_and_types)},
+    {LOWERS("remove-duplicates", headers_and_types), .invariant = reflected_names},
     {CHANGES("remove-unused-interface-variables", face)},
     {LOWERS("replace-desc-array-access-using-var-index", wild_descriptor_indexes)},
-    {LOWERS("replace-invalid-opcode", derivatives_and_barriers)},
+    {LOWERS("replace-invalid-opcode", derivatives_and_barriers), .invariant = grouped_derivatives},
     {CHANGES("resolve-binding-conflicts", face)},
     {CHANGES("set-spec-const-default-value", face)},
     {CHANGES("split-combined-image-sampler", face)},

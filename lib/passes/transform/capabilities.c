@@ -160,10 +160,14 @@ static void note_ray_flags(struct trimmer *t, uint32_t flags)
             SpvCapabilityRayTraversalPrimitiveCullingKHR);
 }
 
+static const struct grammar_name *find_extension(const char *name)
+{
+    return grammar_find_name(grammar_extensions, EXTENSION_COUNT, name, strlen(name));
+}
+
 static void note_extension_set(struct trimmer *t, const char *name)
 {
-    const struct grammar_name *known =
-        grammar_find_name(grammar_extensions, EXTENSION_COUNT, name, strlen(name));
+    const struct grammar_name *known = find_extension(name);
 
     if (known)
         bits_set(t->extension_needed, known->value);
@@ -300,15 +304,34 @@ static void trim_extensions(struct trimmer *t)
             module_drop_extension(ir, grammar_extensions[n].name);
 }
 
+static bool has_candidates(const struct trimmer *t)
+{
+    const struct ir *ir = t->ir;
+
+    VEC_EACH (record, &ir->sections[SECTION_CAPABILITIES])
+        if (bits_test(t->may_go, ir_literal(ir, record, 0)))
+            return true;
+    VEC_EACH (record, &ir->sections[SECTION_EXTENSIONS]) {
+        const struct grammar_name *known =
+            ir_op(ir, record) == SpvOpExtension ? find_extension(ir_string(ir, record, 0)) : NULL;
+
+        if (known && bits_test(t->extension_may_go, known->value))
+            return true;
+    }
+    return false;
+}
+
 bool pass_trim_capabilities(struct ir *ir, const struct pass_call *call)
 {
     struct trimmer t = {.ir = ir};
     uint32_t extension_count = ir->sections[SECTION_EXTENSIONS].count;
 
     (void)call;
-    find_needs(&t);
-    find_candidates(&t);
     module_unlist_dead(ir, SECTION_CAPABILITIES);
+    find_candidates(&t);
+    if (!has_candidates(&t))
+        return false;
+    find_needs(&t);
     trim_capabilities(&t);
     bool changed = module_unlist_dead(ir, SECTION_CAPABILITIES);
     trim_extensions(&t);

@@ -15,6 +15,7 @@ export PATH=$BUILD:$PATH
 elsewhere=(
     './bootstrap check' .ci/run './bootstrap check'
     'make -C build programs' .ci/run ' programs'
+    'make -C build check-threads' .ci/run 'check-threads'
     '.ci/run' .ci/run 'stage_check'
     './bootstrap deb' tests/installed/packages.sh 'test_deb'
     './bootstrap && sudo make' tests/installed/packages.sh 'test_clone'

@@ -44,6 +44,7 @@ test_an_endless_loop_costs_one_module() {
 }
 
 test_a_stack_overflow_costs_one_module() {
+    ulimit -s 4096
     plant in/b.spv 9
     exits 0 "$FAULTY" run --json -j 2 in -o out
     counts optimized=2 fallback=1

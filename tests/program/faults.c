@@ -62,7 +62,7 @@ WRAP(spvmill_status, spvmill_optimize,
     return real_spvmill_optimize(ctx, options, words, word_count, out);
 }
 
-static void use_up_stack(void)
+__attribute__((noinline, no_sanitize("address"))) static void use_up_stack(void)
 {
     for (;;)
         *(volatile char *)__builtin_alloca(1024) = 0;

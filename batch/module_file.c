@@ -6,27 +6,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "spirv/lookalike.h"
 #include "util/file.h"
 
-enum { SNIFF_SIZE = 4096, HEADER_WORDS = 5 };
-
-static const struct {
-    const char *mark;
-    bool at_start;
-    const char *what;
-} lookalikes[] = {
-    {"version https://git-lfs", true, "a Git LFS pointer; fetch the file with \"git lfs pull\""},
-    {"DXBC", true, "DXIL or DXBC; compile the HLSL with \"dxc -spirv\""},
-    {"BC\xC0\xDE", true, "LLVM bitcode; translate it to SPIR-V first"},
-    {"\x1F\x8B", true, "compressed with gzip; unpack it first"},
-    {"PK\x03\x04", true, "a zip archive; unpack it first"},
-    {"LOMS", true, "compressed with SMOL-V; decode it first"},
-    {"\xFF\xFE", true, "UTF-16 text; PowerShell's \">\" does that to a binary, so use \"-o\""},
-    {"OpCapability", false, "SPIR-V assembly text; assemble it with \"spvmill as\""},
-    {"; SPIR-V", false, "SPIR-V assembly text; assemble it with \"spvmill as\""},
-    {"#version", false, "GLSL source; compile the GLSL first"},
-    {"0x07230203", false, "a module written as hexadecimal text; compile it to a binary"},
-};
+enum { HEADER_WORDS = 5 };
 
 FORMAT_AT(4)
 static void refuse(struct verdict *verdict, spvmill_status status, const char *rule,
@@ -53,18 +36,12 @@ bool module_file_has_magic(const struct buffer *file)
 
 static void refuse_stranger(const struct buffer *file, struct verdict *verdict)
 {
-    size_t sniffed = file->size < SNIFF_SIZE ? file->size : SNIFF_SIZE;
+    const char *format = lookalike(file->bytes, file->size);
     char start[20] = "";
 
-    for (size_t i = 0; i < LENGTH_OF(lookalikes); i++) {
-        const char *mark = lookalikes[i].mark;
-        const char *found = memmem(file->bytes, sniffed, mark, strlen(mark));
-
-        if (found && (found == file->bytes || !lookalikes[i].at_start)) {
-            refuse(verdict, SPVMILL_INVALID, "not-spirv", "not a SPIR-V module: it is %s",
-                   lookalikes[i].what);
-            return;
-        }
+    if (format) {
+        refuse(verdict, SPVMILL_INVALID, "not-spirv", "not a SPIR-V module: it is %s", format);
+        return;
     }
     for (size_t i = 0, length = 0; i < 4 && i < file->size; i++) {
         unsigned char c = (unsigned char)file->bytes[i];

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/flag_syntax.h"
+#include "base/spelling.h"
 #include "batch/message.h"
 #include "batch/text_file.h"
 #include "util/file.h"
@@ -108,6 +109,26 @@ static const char *place_file(char **flag, const char *folder, string_list *file
     return path;
 }
 
+/* The library would not suggest one of our own flags. `file` may be NULL. */
+static bool is_flag(const char *argument, const char *file)
+{
+    const char *near = NULL;
+
+    if (pipeline_flag_find(argument))
+        return true;
+    for (size_t n = 0; pipeline_flag_at(n); n++)
+        near = nearer_spelling(argument, near, pipeline_flag_at(n)->name);
+    char *advice = argument[strcspn(argument, "= ")] == ' '
+                       ? format_string("; give each flag, and each value, a string of its own")
+                   : near ? format_string("; did you mean %s?", near)
+                          : NULL;
+
+    say("%s%serror: %s: there is no such flag%s", file ? file : "", file ? ": " : "", argument,
+        advice ? advice : "");
+    free(advice);
+    return false;
+}
+
 static bool add_config(string_list *flags, const char *path, string_list *files_read)
 {
     struct text_file file;
@@ -122,6 +143,7 @@ static bool add_config(string_list *flags, const char *path, string_list *files_
 
         place_file(&flag, folder, files_read);
         LIST_PUSH(flags, flag);
+        ok = is_flag(flag, path);
         if (flag_matches(&own_flags[FLAG_CONFIG], flag)) {
             say("%s: error: a flag file cannot name another with -Oconfig", path);
             ok = false;
@@ -166,6 +188,8 @@ static bool add_flag(struct pipeline *pipeline, spvmill_context *ctx, const char
 {
     size_t count;
 
+    if (!is_flag(flag, file))
+        return false;
     if (names_next_stage(flag)) {
         if (!strchr(flag, '=') || !strchr(flag, '=')[1]) {
             complain(file, "--next-stage needs a value, FILE");

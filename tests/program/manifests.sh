@@ -74,6 +74,11 @@ test_errors_name_their_cause() {
     refuses 'an array of strings' '{"flags": "-O", "shaders": []}'
     refuses 'shader 2: error: it needs an "input"' '{"shaders": ["a.spv", {"output": "x"}]}'
     refuses 'm.json: error: --nothing: there is no such flag' '{"flags": ["--nothing"], "shaders": []}'
+    refuses 'did you mean --next-stage?' '{"flags": ["--next-stag=b.spv"], "shaders": []}'
+    refuses 'a string of its own' '{"flags": ["-O --strip-debug"], "shaders": []}'
+    echo '-O --strictt' >in/typo
+    refuses 'typo: error: --strictt: there is no such flag; did you mean --strict?' \
+        '{"flags": ["-Oconfig=typo"], "shaders": []}'
     refuses 'with different flags' '{"shaders": ["a.spv", {"input": "a.spv", "flags": ["-Os"]}]}'
     refuses 'would leave the folder' '{"shaders": [{"input": "a.spv", "output": "x/../../a.spv"}]}'
     refuses 'would leave the folder' "{\"shaders\": [{\"input\": \"a.spv\", \"output\": \"$PWD/x\"}]}"

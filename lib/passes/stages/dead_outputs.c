@@ -142,9 +142,14 @@ static void feed_from_construct(struct remover *r, uint32_t construct, struct pa
         uint32_t count = is_vector ? type_lanes(ir, ir_type(ir, ir_arg(ir, construct, i))) : 1;
         struct part element = part_element(&r->outputs, part, index);
 
-        /* Several lanes go as one, if each of them can. */
-        if (count > 1 && !element.is_vague)
+        /* Several lanes go as one, if each of them can. Wide ones may lie across two locations,
+         * which no part can, so they count as the whole vector. */
+        if (count > 1 && type_width(ir, ir_type(ir, construct)) > 32) {
+            element = part;
+            element.is_vague = true;
+        } else if (count > 1 && !element.is_vague) {
             element.type = ir_type(ir, ir_arg(ir, construct, i));
+        }
         VEC_PUSH(ir->scratch, &r->feeds, (struct feed){construct, i, element});
         index += count;
     }

@@ -6,8 +6,8 @@
  *
  * Skips:   built-ins, and whatever else has no Location.
  * Refuses: a variable whose slots are not known; a pointer to several leaves that is not just
- * loaded or stored; a variable index, where other invocations share the output. Cost:    a walk of
- * the code, and a step for each leaf that an access covers.
+ *          loaded or stored; a variable index, where other invocations share the output.
+ * Cost:    a walk of the code, and a step for each leaf that an access covers.
  */
 #include "analysis/alias.h"
 #include "passes/passes.h"

@@ -342,6 +342,9 @@ static void deliver(struct job *job, const struct attempt *attempt)
 {
     *job->out = attempt->result;
     job->passes_run = attempt->run.passes_run;
+    if (attempt->run.stage_mismatch)
+        diagnose(&job->ctx->diagnostics, SPVMILL_WARNING, "next-stage", "%s",
+                 attempt->run.stage_mismatch);
     if (attempt->run.live_inputs)
         diagnose(&job->ctx->diagnostics, SPVMILL_NOTE, "live-inputs", "%s",
                  attempt->run.live_inputs);

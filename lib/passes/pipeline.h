@@ -86,6 +86,7 @@ struct pipeline_run {
     bool transforming;     /* within a transforming pass, where nothing may be left out */
     bool changed;
     const char *live_inputs;    /* what --analyze-live-input found, or NULL */
+    const char *stage_mismatch; /* why a next stage could not be relied on, or NULL */
     uint64_t grown[PASS_COUNT]; /* instructions that each loop pass has added */
 };
 

@@ -58,10 +58,16 @@ test_opt_names_what_is_wrong() {
     says 'in/sub/c.spv, will not do: it is not valid'
     exits 1 "$SPVMILL" opt --next-stage in/a.spv in/b.spv -o out.spv
     says 'the next stage is a Vertex shader, which cannot follow a Fragment shader [next-stage]'
-    exits 1 "$SPVMILL" opt --next-stage "$EXAMPLES/lit.frag.spv" in/a.spv -o out.spv
-    says 'reads location 1, where this stage has no output'
     exits 2 "$SPVMILL" opt --next-stage= in/a.spv -o out.spv
     says 'needs a value'
+}
+
+test_a_stage_that_does_not_match_gets_a_warning_each_time() {
+    for _ in fresh cached; do
+        run 0 in/a.spv --next-stage "$EXAMPLES/lit.frag.spv" -o out
+        says 'in/a.spv: warning: the next stage reads location 1, where this stage has no output'
+        made_from out/a.spv in/a.spv -O
+    done
 }
 
 test_an_edit_of_the_next_stage_redoes_the_shader() {

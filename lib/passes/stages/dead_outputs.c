@@ -326,9 +326,11 @@ bool pass_next_stage(struct ir *ir, const struct pass_call *call)
     for (uint32_t i = 0; i < run->options->steps.count; i++)
         if (run->options->steps.at[i].pass == PASS_NEXT_STAGE)
             add_module(ir, &readers, run->options->steps.at[i].value);
-    if (!remove_dead_outputs(ir, &readers, false))
-        return false;
-    if (call->value)
+    bool changed = remove_dead_outputs(ir, &readers, false);
+
+    if (readers.mismatch)
+        run->stage_mismatch = readers.mismatch;
+    if (changed && call->value)
         run_pass(run, PASS_O);
-    return true;
+    return changed;
 }

@@ -155,9 +155,6 @@ static _Noreturn void refuse_module(struct ir *ir, const struct fit *fit)
     const stage_inputs_list *next = fit->list;
     const u32vec *entries = &ir->sections[SECTION_ENTRY_POINTS];
 
-    if (fit->has_next_stage)
-        ir_refuse(ir, RULE, "the next stage reads location %u, where this stage has no output",
-                  fit->missing);
     if (entries->count != 1 || next->count != 1)
         ir_refuse(ir, RULE, "no entry point of the next stage can follow one of this module's");
     ir_refuse(
@@ -166,7 +163,7 @@ static _Noreturn void refuse_module(struct ir *ir, const struct fit *fit)
         grammar_enumerant_name(KIND_ExecutionModel, ir_literal(ir, entries->at[0], ENTRY_MODEL)));
 }
 
-struct demand *readers_demands(const struct readers *readers, struct varyings *outputs)
+struct demand *readers_demands(struct readers *readers, struct varyings *outputs)
 {
     struct ir *ir = outputs->ir;
     struct demand *demands = ARENA_ZERO(ir->scratch, struct demand, outputs->list.count);
@@ -191,8 +188,16 @@ struct demand *readers_demands(const struct readers *readers, struct varyings *o
                 add_demand(&demands[part_of_value(outputs, ir_arg(ir, entry, i))->varying],
                            &writer.demand);
     }
-    for (uint32_t n = 0; n < readers->modules.count; n++)
-        if (!fits[n].follows)
+    for (uint32_t n = 0; n < readers->modules.count; n++) {
+        if (!fits[n].has_next_stage)
             refuse_module(ir, &fits[n]);
+        if (!fits[n].follows)
+            readers->mismatch = arena_printf(ir->arena,
+                                             "the next stage reads location %u, where this stage "
+                                             "has no output, so no output is dropped",
+                                             fits[n].missing);
+    }
+    for (uint32_t n = 0; n < outputs->list.count; n++)
+        demands[n].is_known &= !readers->mismatch;
     return demands;
 }

@@ -20,10 +20,11 @@ struct readers {
     VEC(stage_inputs_list) modules;
     stage_inputs_list own; /* this module's entry points, which may come between */
     bool must_match;       /* a reader that wants what a stage lacks cannot follow it */
+    const char *mismatch;  /* set if a module has the right stage, but only such readers */
 };
 
-/* What is wanted of each output. Refuses the module if one of the next can follow none of its entry
- * points. */
-struct demand *readers_demands(const struct readers *readers, struct varyings *outputs);
+/* What is wanted of each output. Refuses the module if one of the next has no stage that can follow
+ * it. After a mismatch the wrong module may have been named, so nothing is known. */
+struct demand *readers_demands(struct readers *readers, struct varyings *outputs);
 
 #endif

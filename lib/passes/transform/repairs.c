@@ -2,6 +2,7 @@
  *
  * Cost: one walk of the code each.
  */
+#include "analysis/effects.h"
 #include "ir/cfg.h"
 #include "ir/debug.h"
 #include "passes/passes.h"
@@ -43,11 +44,14 @@ bool pass_fix_ext_inst_opcodes(struct ir *ir, const struct pass_call *call)
     return changed;
 }
 
-/* A parameter of any other storage class cannot be given a local copy. */
-static bool is_part_of_local(struct ir *ir, uint32_t argument)
+/* Before legalisation, a part of any memory may be passed for a Function pointer. A parameter of
+ * another storage class cannot be given a local copy. */
+static bool needs_copy(const struct ir *ir, uint32_t call, uint32_t n)
 {
-    return ir_is_chain(ir, argument) &&
-           type_storage(ir, ir_type(ir, argument)) == SpvStorageClassFunction;
+    uint32_t type = ir_type(ir, ir_function(ir, ir_arg(ir, call, 0))->params.at[n - 1]);
+
+    return ir_is_chain(ir, ir_arg(ir, call, n)) && type_is_pointer(ir, type) &&
+           type_storage(ir, type) == SpvStorageClassFunction;
 }
 
 /* An access chain's tag is its copy, for one call. */
@@ -60,16 +64,19 @@ static bool copy_arguments(struct ir *ir, struct ir_function *function, uint32_t
     for (uint32_t i = 1; i < ir_count(ir, call); i++) {
         uint32_t chain = ir_arg(ir, call, i);
 
-        if (!is_part_of_local(ir, chain))
+        if (!needs_copy(ir, call, i))
             continue;
         if (!ir_tag(ir, chain)) {
             uint32_t type = pointee_of(ir, chain);
             uint32_t copy = ir_build_variable(ir, function, type);
             uint32_t in = ir_build(ir, call, SpvOpLoad, type, IR_ARGS(chain));
-            uint32_t out = ir_build(ir, after, SpvOpLoad, type, IR_ARGS(copy));
 
             ir_build(ir, call, SpvOpStore, 0, IR_ARGS(copy, in));
-            ir_build(ir, after, SpvOpStore, 0, IR_ARGS(chain, out));
+            if (!memory_is_constant(ir, chain)) {
+                uint32_t out = ir_build(ir, after, SpvOpLoad, type, IR_ARGS(copy));
+
+                ir_build(ir, after, SpvOpStore, 0, IR_ARGS(chain, out));
+            }
             ir_set_tag(ir, chain, copy);
         }
         ir_set_arg(ir, call, i, ir_tag(ir, chain));

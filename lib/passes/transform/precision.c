@@ -1,7 +1,8 @@
 /* precision.c: marks 32-bit float operations as RelaxedPrecision, and does those in 16 bits.
  *
  * An instruction that only moves floats about is done in 16 bits too, with no decoration, if all
- * that it reads or all that reads it is. That saves conversions, and changes no value.
+ * that it reads or all that reads it is; and a comparison, if all that it reads is. That saves
+ * conversions, and changes no value.
  *
  * Keeps: types, variables, derivatives, calls, and whatever works on a float's bits. Loads and
  *        images can be marked, but stay in 32 bits.
@@ -81,7 +82,7 @@ static bool can_be_halved(const struct ir *ir, uint32_t inst)
 {
     uint32_t op = ir_op(ir, inst);
 
-    if (!is_float_comparison(op) && !(can_be_relaxed(op) && is_float32(ir, ir_type(ir, inst))))
+    if (!can_be_relaxed(op) || !is_float32(ir, ir_type(ir, inst)))
         return false;
     for (uint32_t i = 0; i < ir_count(ir, inst); i++) {
         uint32_t type = ir_type(ir, ir_value_or_none(ir_arg(ir, inst, i)));
@@ -136,7 +137,8 @@ static void choose_followers(struct narrower *n)
         IR_EACH_BLOCK (label, function)
             ir_set_tag(ir, label, ir_first_code(ir, label));
     EACH_CODE (ir, inst) {
-        if (may_follow(ir, inst) && reads_only_halves(ir, inst))
+        if ((may_follow(ir, inst) || is_float_comparison(ir_op(ir, inst))) &&
+            reads_only_halves(ir, inst))
             choose(n, inst);
         for (uint32_t i = 0; i < ir_count(ir, inst); i++)
             n->wide_uses[ir_value_or_none(ir_arg(ir, inst, i))]++;

@@ -22,7 +22,8 @@ struct sinker {
     struct ir_function *function;
     struct loop_tree tree;
     struct alias alias;
-    region_set writes;
+    region_set writes; /* see function_writes */
+    bool knows_writes;
     uint32_t *leap; /* by place: that of a dominator, chosen so that any is a few leaps away */
     uint32_t *code; /* by place: the first instruction after the phis */
 };
@@ -40,10 +41,22 @@ static void survey(struct sinker *s)
             depth[up] - depth[far] == depth[far] - depth[s->leap[far]] ? s->leap[far] : up;
         depth[place] = depth[up] + (place > 0);
         s->code[place] = ir_first_code(ir, label);
+    }
+}
+
+/* Most loads are of constant memory, so this is found out only when it is needed. */
+static region_set function_writes(struct sinker *s)
+{
+    struct ir *ir = s->ir;
+
+    if (s->knows_writes)
+        return s->writes;
+    IR_EACH_BLOCK (label, s->function)
         IR_EACH_INST (ir, inst, label)
             if (may_count_as_write(ir, inst))
                 s->writes |= alias_footprint(&s->alias, inst).writes;
-    }
+    s->knows_writes = true;
+    return s->writes;
 }
 
 static uint32_t common_dominator(const struct sinker *s, uint32_t a, uint32_t b)
@@ -56,15 +69,34 @@ static uint32_t common_dominator(const struct sinker *s, uint32_t a, uint32_t b)
     return a;
 }
 
-/* Constants and labels get tags too, which are never read. */
+/* Labels get tags too, as does 0 for all that is not local. Those are never read. */
 static inline void note_use(struct sinker *s, uint32_t operand, uint32_t label)
 {
     struct ir *ir = s->ir;
-    uint32_t value = ir_value_or_none(operand), before = ir_tag(ir, value);
+    uint32_t value = ir_is_local(ir, operand) ? operand : 0, before = ir_tag(ir, value);
 
-    if (before && before != label && ir_is_local(ir, value) && ir_op(ir, value) != SpvOpLabel)
-        label = common_dominator(s, before, label);
+    /* Nothing is higher than a value's own block. */
+    if (before && before != label) {
+        uint32_t home = ir_block_of(ir, value);
+
+        if (before == home)
+            return;
+        if (home && label != home && ir_op(ir, value) != SpvOpLabel)
+            label = common_dominator(s, before, label);
+    }
     ir_set_tag(ir, value, label);
+}
+
+static bool can_sink(struct sinker *s, uint32_t inst)
+{
+    struct ir *ir = s->ir;
+    uint32_t effects = effects_of(ir, inst);
+
+    if (effects & OP_WRITES || is_convergent(ir, inst))
+        return false;
+    return !(effects & OP_READS) ||
+           (ir_op(ir, inst) == SpvOpLoad &&
+            !(alias_footprint(&s->alias, inst).reads & function_writes(s)));
 }
 
 /* Where an instruction is best placed, which may be where it is. */
@@ -75,11 +107,6 @@ static uint32_t place_for(struct sinker *s, uint32_t inst, uint32_t home)
 
     if (!label || label == home)
         return home;
-    uint32_t effects = effects_of(ir, inst);
-    bool is_load = ir_op(ir, inst) == SpvOpLoad;
-    if (effects & OP_WRITES || is_convergent(ir, inst) ||
-        (effects & OP_READS && (!is_load || alias_footprint(&s->alias, inst).reads & s->writes)))
-        return home;
     for (uint32_t i = 0; s->tree.count; i++) {
         const struct loop *loop = s->tree.innermost[ir_block(ir, label)->order];
 
@@ -89,10 +116,9 @@ static uint32_t place_for(struct sinker *s, uint32_t inst, uint32_t home)
             return home;
         label = cfg_idom(ir, s->function, loop->header);
     }
-    return is_load || ir_is_chain(ir, inst) || !ir->structured ||
-                   ir_block(ir, label)->parent != ir_block(ir, home)->parent
-               ? label
-               : home;
+    bool is_worth_it = ir_op(ir, inst) == SpvOpLoad || ir_is_chain(ir, inst) || !ir->structured ||
+                       ir_block(ir, label)->parent != ir_block(ir, home)->parent;
+    return label != home && is_worth_it && can_sink(s, inst) ? label : home;
 }
 
 static bool sink_block(struct sinker *s, uint32_t home)

@@ -176,19 +176,29 @@ static const struct shortcut {
     [PASS_SWITCH_SET].edit = edit_switch_descriptor_set,
 };
 
-static bool may_take_shortcuts(const struct pipeline_run *run)
+/* Gives `chosen` the steps that are to run, if each has a shortcut. */
+static bool choose_steps(const struct pipeline_run *run, struct arena *arena,
+                         struct pipeline_options *chosen)
 {
     const struct pipeline_options *options = run->options;
+    bool only_transforms = run->part == PIPELINE_TRANSFORMS || options->pass_limit == 0;
 
+    if (run->part == PIPELINE_WITHOUT_SIZE_RECIPE || run->notes ||
+        (!only_transforms && options->pass_limit < options->steps.count))
+        return false;
+    *chosen = *options;
+    chosen->steps.count = chosen->steps.capacity = 0;
     for (uint32_t i = 0; i < options->steps.count; i++) {
         enum pass_id pass = options->steps.at[i].pass;
 
-        if ((!shortcuts[pass].concerns && !shortcuts[pass].edit) ||
-            bits_test(options->skipped, pass))
+        if (pass_flag(pass)->kind != SPVMILL_FLAG_TRANSFORMING &&
+            (only_transforms || bits_test(options->skipped, pass)))
+            continue;
+        if (!shortcuts[pass].concerns && !shortcuts[pass].edit)
             return false;
+        VEC_PUSH(arena, &chosen->steps, options->steps.at[i]);
     }
-    return run->part == PIPELINE_WHOLE && !run->notes &&
-           options->steps.count <= options->pass_limit;
+    return true;
 }
 
 #ifndef NDEBUG
@@ -209,11 +219,9 @@ static spvmill_module normal_form(struct ir *ir, spvmill_module module)
     return ir_emit(ir, UINT32_MAX);
 }
 
-static void compare_with_pass(const struct pipeline_run *shortened, uint32_t step,
+static void compare_with_pass(struct ir *ir, struct pipeline_options options, uint32_t step,
                               spvmill_module before, spvmill_module after)
 {
-    struct ir *ir = shortened->ir;
-    struct pipeline_options options = *shortened->options;
     struct ledger ledger;
     struct pipeline_run run = {.ir = ir, .options = &options, .ledger = &ledger};
 
@@ -263,19 +271,20 @@ bool shortcuts_take(struct pipeline_run *run, struct arena *arena, struct arena 
                     const struct index *source, spvmill_module *current)
 {
     struct ledger *ledger = run->ledger;
+    struct pipeline_options chosen;
 
-    if (!may_take_shortcuts(run))
+    if (!choose_steps(run, arena, &chosen))
         return false;
     run->ir->arena = arena;
     run->ir->scratch = scratch;
-    const spvmill_module *modules = try_steps(run->options, run->ir, source);
+    const spvmill_module *modules = try_steps(&chosen, run->ir, source);
     if (!modules)
         return false;
 
     /* The time so far counts as loading. */
     *current = modules[0];
-    for (uint32_t i = 0; i < run->options->steps.count; i++) {
-        enum pass_id pass = run->options->steps.at[i].pass;
+    for (uint32_t i = 0; i < chosen.steps.count; i++) {
+        enum pass_id pass = chosen.steps.at[i].pass;
         bool changed = modules[i + 1].words != modules[i].words;
 
         if (run->watch)
@@ -287,7 +296,7 @@ bool shortcuts_take(struct pipeline_run *run, struct arena *arena, struct arena 
         run->changed |= changed;
         *current = modules[i + 1];
 #ifndef NDEBUG
-        compare_with_pass(run, i, modules[i], modules[i + 1]);
+        compare_with_pass(run->ir, chosen, i, modules[i], modules[i + 1]);
 #endif
     }
     if (run->watch)

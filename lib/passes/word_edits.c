@@ -109,12 +109,30 @@ static bool is_mode(const struct index *ix, uint32_t inst)
            ix->insts[inst].opcode == SpvOpExecutionModeId;
 }
 
-static bool has_branch_with_one_target(const struct index *ix)
+/* The mode forbids a conditional branch with one target, and edges that the IR drops with the
+ * blocks that nothing reaches. The first such block has no branch to it from an earlier one. */
+static bool has_branch_to_mend(struct arena *arena, const struct index *ix)
 {
-    for (uint32_t inst = ix->first_code; inst < ix->inst_count; inst++)
-        if (ix->insts[inst].opcode == SpvOpBranchConditional &&
-            index_word(ix, inst, 2) == index_word(ix, inst, 3))
+    bool *is_target = ARENA_ZERO(arena, bool, ix->inst_count);
+    bool is_entry = false, is_reached = false;
+
+    for (uint32_t inst = ix->first_code; inst < ix->inst_count; inst++) {
+        uint32_t op = ix->insts[inst].opcode;
+
+        is_entry |= op == SpvOpFunction;
+        if (op == SpvOpLabel) {
+            is_reached = is_entry || is_target[inst];
+            is_entry = false;
+        }
+        if (op < SpvOpBranch || op > SpvOpSwitch)
+            continue;
+        if (!is_reached ||
+            (op == SpvOpBranchConditional && index_word(ix, inst, 2) == index_word(ix, inst, 3)))
             return true;
+        for (uint32_t n = 1; n < ix->insts[inst].word_count; n++)
+            if (kind_is_id(index_kinds(ix, inst)[n]))
+                is_target[index_def(ix, index_words(ix, inst)[n])] = true;
+    }
     return false;
 }
 
@@ -148,7 +166,7 @@ spvmill_module edit_add_reconvergence(struct arena *arena, const struct index *i
         if (index_word(ix, inst, 2) == SpvExecutionModeMaximallyReconvergesKHR)
             return needs_ir;
     if (strcmp(value, "add") != 0 || !is_shader || inst >= ix->first_code ||
-        ix->insts[inst].opcode == SpvOpEntryPoint || has_branch_with_one_target(ix))
+        ix->insts[inst].opcode == SpvOpEntryPoint || has_branch_to_mend(arena, ix))
         return needs_ir;
 
     uint32_t first_gap = ix->insts[after_extensions].offset, second_gap = ix->insts[inst].offset;

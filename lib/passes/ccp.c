@@ -102,6 +102,16 @@ static void evaluate_branch(struct propagator *p, uint32_t label)
     }
 }
 
+static uint32_t result_of(struct ir *ir, uint32_t inst)
+{
+    uint32_t op = ir_op(ir, inst);
+
+    for (uint32_t i = 0; (op == SpvOpIMul || op == SpvOpBitwiseAnd) && i < 2; i++)
+        if (constant_is_zero(ir, known_value(ir, ir_arg(ir, inst, i))))
+            return constant_zero(ir, ir_type(ir, inst));
+    return known_result(ir, inst);
+}
+
 static void evaluate(struct propagator *p, uint32_t inst)
 {
     struct ir *ir = p->ir;
@@ -109,7 +119,7 @@ static void evaluate(struct propagator *p, uint32_t inst)
     if (inst == ir_terminator(ir, ir_block_of(ir, inst)))
         evaluate_branch(p, ir_block_of(ir, inst));
     else if (ir_tag(ir, inst) != VARIES)
-        lower(p, inst, known_result(ir, inst));
+        lower(p, inst, result_of(ir, inst));
 }
 
 static void tell_users(struct propagator *p, uint32_t value)

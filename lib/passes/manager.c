@@ -148,11 +148,11 @@ static void forget_traits(struct ir *ir)
 }
 
 static bool run_step(struct pipeline_run *run, struct pipeline_step step,
-                     struct ir_function *function)
+                     struct ir_function *function, bool is_named)
 {
     struct ir *ir = run->ir;
     const struct pass *pass = &passes[step.pass];
-    struct pass_call call = {run, pass->variant, step.value, step.criterion};
+    struct pass_call call = {run, pass->variant, step.value, step.criterion, is_named};
 
     /* A recipe is only its passes. */
     if (pass->flag.kind == SPVMILL_FLAG_RECIPE)
@@ -182,13 +182,15 @@ static bool run_step(struct pipeline_run *run, struct pipeline_step step,
 
 bool run_pass(struct pipeline_run *run, enum pass_id pass)
 {
-    return !is_left_out(run, pass) && run_step(run, (struct pipeline_step){.pass = pass}, NULL);
+    return !is_left_out(run, pass) &&
+           run_step(run, (struct pipeline_step){.pass = pass}, NULL, false);
 }
 
 bool run_pass_on(struct pipeline_run *run, enum pass_id pass, struct ir_function *function)
 {
     assert(passes[pass].on_function);
-    return !is_left_out(run, pass) && run_step(run, (struct pipeline_step){.pass = pass}, function);
+    return !is_left_out(run, pass) &&
+           run_step(run, (struct pipeline_step){.pass = pass}, function, false);
 }
 
 void pipeline_run(struct pipeline_run *run)
@@ -201,7 +203,7 @@ void pipeline_run(struct pipeline_run *run)
         struct pipeline_step step = run->options->steps.at[i];
 
         if (!is_left_out(run, step.pass))
-            only_prepared &= !run_step(run, step, NULL) && is_loop_pass(step.pass);
+            only_prepared &= !run_step(run, step, NULL, true) && is_loop_pass(step.pass);
     }
     /* Loop passes that found nothing to do give back the input. */
     run->changed &= !only_prepared;

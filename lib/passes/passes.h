@@ -13,6 +13,7 @@ struct pass_call {
     uint32_t variant;  /* from the pass table: which of an engine's options are set */
     const char *value; /* the flag's, which its check has passed; or NULL */
     const struct fission_criterion *criterion;
+    bool is_named; /* by the user, and not by a recipe that has other passes to rely on */
 };
 
 typedef bool module_pass(struct ir *ir, const struct pass_call *call);

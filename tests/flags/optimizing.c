@@ -105,10 +105,19 @@ static uint64_t local_accesses_by_chain(struct view *v, uint32_t inst)
     return view_is_access_chain(v, address_of(v, inst)) && local_accesses(v, inst);
 }
 
-static uint64_t loads_from_local_aggregates(struct view *v, uint32_t inst)
+static uint64_t local_arrays_read(struct view *v, uint32_t inst)
 {
-    return local_loads(v, inst) &&
-           is_aggregate(v, view_pointee(v, view_root(v, address_of(v, inst))));
+    struct map read = {0};
+
+    if (view_op(v, inst) != SpvOpMemoryModel)
+        return 0;
+    VIEW_EACH (each, v) {
+        uint32_t variable = local_loads(v, each) ? view_root(v, address_of(v, each)) : 0;
+
+        if (view_op(v, view_pointee(v, variable)) == SpvOpTypeArray)
+            map_put(v->arena, &read, variable);
+    }
+    return read.count;
 }
 
 static uint64_t calls_and_local_accesses(struct view *v, uint32_t inst)
@@ -254,7 +263,7 @@ const struct effect optimizing_effects[] = {
     {LOWERS("cfg-cleanup", blocks)},
     {LOWERS("combine-access-chains", chains_on_chains)},
     {LOWERS("convert-local-access-chains", local_accesses_by_chain)},
-    {LOWERS("copy-propagate-arrays", loads_from_local_aggregates)},
+    {LOWERS("copy-propagate-arrays", local_arrays_read)},
     {LOWERS("eliminate-dead-branches", blocks_and_edges)},
     {LOWERS("eliminate-dead-code-aggressive", code_and_declarations)},
     {LOWERS("eliminate-dead-const", constants), .invariant = open_workgroup_sizes},

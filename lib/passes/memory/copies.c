@@ -16,7 +16,7 @@
 #include "ir/constants.h"
 #include "ir/decor.h"
 
-enum { MOST_WRITES_PASSED = 64, MOST_STEPS = 2 * LONGEST_ACCESS_PATH };
+enum { MOST_WRITES_PASSED = 64, MOST_LOOPS_CLIMBED = 8, MOST_STEPS = 2 * LONGEST_ACCESS_PATH };
 
 /* A part of what one load gave. */
 struct origin {
@@ -36,6 +36,8 @@ struct propagator {
     bool has_writes;
     VEC(region_set) writes;
     struct map loads; /* by load: 1 + how many writes come before it */
+    struct map loops; /* by header: how many come before the end of its last block */
+    bool knows_loops; /* they were asked for, and do not nest too deeply */
 };
 
 /* Where a value came from */
@@ -146,6 +148,13 @@ static bool can_be_indexed(const struct ir *ir, uint32_t pointer)
     }
 }
 
+static uint32_t loop_of(const struct ir *ir, uint32_t inst)
+{
+    uint32_t label = ir_block_of(ir, inst);
+
+    return ir_block(ir, label)->construct == CONSTRUCT_LOOP ? label : ir_block(ir, label)->loop;
+}
+
 static void find_writes(struct propagator *p)
 {
     struct ir *ir = p->ir;
@@ -160,14 +169,22 @@ static void find_writes(struct propagator *p)
             if (regions)
                 VEC_PUSH(ir->scratch, &p->writes, regions);
         }
+        uint32_t loop = p->knows_loops ? loop_of(ir, ir_terminator(ir, label)) : 0;
+        for (uint32_t i = 0; loop && i < MOST_LOOPS_CLIMBED; i++, loop = ir_block(ir, loop)->loop)
+            *map_put(ir->scratch, &p->loops, loop) = p->writes.count;
+        p->knows_loops &= !loop;
     }
 }
 
-static uint32_t loop_of(const struct ir *ir, uint32_t inst)
+/* How many writes come before the end of the outermost loop that holds a read and not the load. */
+static uint32_t end_of_rounds(const struct propagator *p, uint32_t read, uint32_t load)
 {
-    uint32_t label = ir_block_of(ir, inst);
+    const struct ir *ir = p->ir;
 
-    return ir_block(ir, label)->construct == CONSTRUCT_LOOP ? label : ir_block(ir, label)->loop;
+    for (uint32_t loop = loop_of(ir, read); loop && p->knows_loops; loop = ir_block(ir, loop)->loop)
+        if (ir_block(ir, loop)->loop == loop_of(ir, load))
+            return map_get(&p->loops, loop);
+    return p->writes.count;
 }
 
 /* A write between the load and a read comes after the load in the preorder; and before the read,
@@ -187,7 +204,8 @@ static bool original_lasts(struct propagator *p, uint32_t load, const struct var
             continue;
         bool repeats = ir->structured ? loop_of(ir, access->inst) != loop_of(ir, load)
                                       : p->function->has_cycles;
-        end = max_u32(end, repeats ? p->writes.count : map_get(&p->loads, access->inst) - 1);
+        end = max_u32(end, repeats ? end_of_rounds(p, access->inst, load)
+                                   : map_get(&p->loads, access->inst) - 1);
     }
     uint32_t start = map_get(&p->loads, load);
     if (!start || end > start + MOST_WRITES_PASSED)
@@ -324,10 +342,46 @@ static bool read_from_twin(struct propagator *p, struct variable_uses *uses, uin
     return true;
 }
 
-bool propagate_copies(struct variable_scan *scan, struct ir_function *function)
+/* A copy that is gathered from several loads has no original, but each known element has. */
+static bool read_from_elements(struct propagator *p, struct variable_uses *uses, uint32_t store)
+{
+    struct ir *ir = p->ir;
+    uint32_t whole = ir_arg(ir, store, 1);
+    bool changed = false;
+
+    if (ir_op(ir, whole) != SpvOpCompositeConstruct ||
+        ir_op(ir, ir_type(ir, whole)) != SpvOpTypeArray)
+        return false;
+    EACH_ACCESS (access, p->scan, uses) {
+        uint32_t load = access->inst;
+
+        if (ir_op(ir, load) != SpvOpLoad)
+            continue;
+        uint32_t chain = ir_arg(ir, load, 0);
+        if (!ir_is_chain(ir, chain) || ir_count(ir, chain) != 2 ||
+            ir_arg(ir, chain, 0) != uses->variable)
+            continue;
+        uint32_t index = constant_index(ir, ir_arg(ir, chain, 1));
+        uint32_t element = index < ir_count(ir, whole) ? ir_arg(ir, whole, index) : 0;
+        if (ir_op(ir, element) == SpvOpLoad && ir_type(ir, element) == ir_type(ir, load) &&
+            !(type_content(ir, ir_type(ir, load)) & HOLDS_OPAQUE)) {
+            ir_replace(ir, load, element);
+            changed = true;
+        }
+    }
+    /* Its list of accesses is no longer whole. */
+    uses->escapes |= changed;
+    return changed;
+}
+
+bool propagate_copies(struct variable_scan *scan, struct ir_function *function, bool looks_further)
 {
     struct ir *ir = scan->ir;
-    struct propagator p = {.ir = ir, .scan = scan, .function = function, .alias.ir = ir};
+    struct propagator p = {.ir = ir,
+                           .scan = scan,
+                           .function = function,
+                           .alias.ir = ir,
+                           .knows_loops = looks_further && ir->structured};
     bool changed = false;
 
     /* In order, so that a copy of a copy finds its original already redirected. */
@@ -337,7 +391,8 @@ bool propagate_copies(struct variable_scan *scan, struct ir_function *function)
         if (!is_written_once(&p, &scan->accesses.at[i]))
             continue;
         struct variable_uses *uses = scan_uses_of(scan, ir_arg(ir, store, 0));
-        changed |= read_from_origin(&p, uses, store) || read_from_twin(&p, uses, store);
+        changed |= read_from_origin(&p, uses, store) || read_from_twin(&p, uses, store) ||
+                   (looks_further && read_from_elements(&p, uses, store));
     }
     return changed;
 }

@@ -198,7 +198,6 @@ bool pass_local_variables(struct ir *ir, struct ir_function *function, const str
     struct map tables = {0};
     bool changed = false;
 
-    (void)call;
     ir_clear_tags(ir);
     for (uint32_t inst = ir_next(ir, function->blocks.at[0]); ir_is_variable(ir, inst);
          inst = ir_next(ir, inst))
@@ -217,7 +216,7 @@ bool pass_local_variables(struct ir *ir, struct ir_function *function, const str
         changed |= read_table(&scan, uses);
         changed |= share_table(ir, &tables, uses);
     }
-    changed |= propagate_copies(&scan, function);
+    changed |= propagate_copies(&scan, function, call->is_named);
     changed |= open_indirect_writes(&scan);
     if (changed)
         function->work |= WORK_PROMOTE | WORK_SIMPLIFY | WORK_SWEEP;

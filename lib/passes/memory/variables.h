@@ -64,7 +64,8 @@ bool make_table(const struct variable_scan *scan, struct variable_uses *uses);
 /* Replaces the loads of known parts of a variable that has no stores. */
 bool read_table(const struct variable_scan *scan, struct variable_uses *uses);
 
-/* Has the reads of each local variable that is a copy go to the original. */
-bool propagate_copies(struct variable_scan *scan, struct ir_function *function);
+/* Has the reads of each local variable that is a copy go to the original. `looks_further` also
+ * takes copies that are read in a loop before a write, and those gathered from several loads. */
+bool propagate_copies(struct variable_scan *scan, struct ir_function *function, bool looks_further);
 
 #endif

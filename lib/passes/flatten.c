@@ -188,7 +188,7 @@ static uint32_t end_of_arm(const struct ir *ir, uint32_t header, uint32_t n)
 
     if (start == merge)
         return header;
-    for (uint32_t i = 0; i < 2 && ir_block(ir, start)->pred_count == 1; i++)
+    for (uint32_t i = 0; i < 2 && cfg_forward_pred_count(ir, start) == 1; i++)
         if (cfg_dominates(ir, start, ir_block(ir, merge)->preds[i]))
             return ir_block(ir, merge)->preds[i];
     return 0;

@@ -300,6 +300,7 @@ bool pass_upgrade_memory_model(struct ir *ir, const struct pass_call *call)
     VEC_EACH (entry, &ir->sections[SECTION_ENTRY_POINTS])
         if (ir_literal(ir, entry, ENTRY_MODEL) == SpvExecutionModelTessellationControl)
             upgrade_tessellation(ir, entry);
-    module_drop_decorations(ir, IR_ARGS(SpvDecorationCoherent, SpvDecorationVolatile));
+    if (ir->decor_seen & QUALIFIERS)
+        module_drop_decorations(ir, IR_ARGS(SpvDecorationCoherent, SpvDecorationVolatile));
     return true;
 }

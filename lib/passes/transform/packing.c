@@ -48,6 +48,7 @@ struct packer {
     const struct packing *rules;
     struct extent *structs; /* by value */
     struct map members;     /* of the struct at hand: its decorations, by member and kind */
+    struct map renewed;     /* and the copies of those that change */
     u32vec arrays;
 };
 
@@ -170,34 +171,43 @@ static struct extent member_extent(struct packer *p, uint32_t type, uint32_t mem
     return extent;
 }
 
-/* Returns whether a member has the decoration, and had another number in it. */
-static bool set_number(struct packer *p, uint32_t member, uint32_t kind, uint32_t number)
+/* Notes the number that a member's decoration must come to have, if it has another. */
+static void set_number(struct packer *p, uint32_t member, uint32_t kind, uint32_t number)
 {
     struct ir *ir = p->ir;
     uint32_t decoration = member_decoration(p, member, kind);
 
     if (!decoration || ir_literal(ir, decoration, DECOR_PARAMETERS) == number)
-        return false;
-    ir_set_arg(ir, decoration, DECOR_PARAMETERS, ir_lit(ir, number));
-    return true;
+        return;
+    uint32_t copy = ir_copy(ir, decoration);
+    ir_set_arg(ir, copy, DECOR_PARAMETERS, ir_lit(ir, number));
+    *map_put(ir->scratch, &p->renewed, decoration) = copy;
+}
+
+static void renew_decorations(struct packer *p, uint32_t type)
+{
+    struct ir *ir = p->ir;
+    u32vec decorations = {0};
+
+    IR_EACH_DECORATION (ir, decoration, type) {
+        uint32_t copy = map_get(&p->renewed, decoration);
+
+        u32vec_push(ir->scratch, &decorations, copy ? copy : decoration);
+    }
+    decor_set(ir, type, &decorations);
+    add_tag(ir, type, CHANGED);
 }
 
 static void lay_out(struct packer *p, uint32_t type)
 {
     struct ir *ir = p->ir;
     struct extent whole = {.alignment = p->rules->aligns_to_vec4 ? VEC4_BYTES : 1};
-    u32vec decorations = {0};
-    bool changed = false;
 
-    p->members = (struct map){0};
-    IR_EACH_DECORATION (ir, decoration, type) {
-        uint32_t copy = ir_copy(ir, decoration);
-
-        u32vec_push(ir->scratch, &decorations, copy);
+    p->members = p->renewed = (struct map){0};
+    IR_EACH_DECORATION (ir, decoration, type)
         *map_put(ir->scratch, &p->members,
-                 map_key(ir_literal(ir, copy, DECOR_MEMBER), ir_literal(ir, copy, DECOR_KIND))) =
-            copy;
-    }
+                 map_key(ir_literal(ir, decoration, DECOR_MEMBER),
+                         ir_literal(ir, decoration, DECOR_KIND))) = decoration;
     for (uint32_t n = 0; n < ir_count(ir, type); n++) {
         struct extent member = member_extent(p, type, n);
         uint64_t offset = round_up(whole.size, member.alignment);
@@ -206,9 +216,9 @@ static void lay_out(struct packer *p, uint32_t type)
             refuse_member(p, n, "it follows an array whose length is not known");
         if (offset > INT32_MAX)
             refuse_member(p, n, "its offset would be too large");
-        changed |= set_number(p, n, SpvDecorationOffset, (uint32_t)offset);
-        changed |= set_number(p, n, SpvDecorationMatrixStride, member.matrix_stride);
-        changed |= ir_tag(ir, ir_arg(ir, type, n)) & CHANGED;
+        set_number(p, n, SpvDecorationOffset, (uint32_t)offset);
+        set_number(p, n, SpvDecorationMatrixStride, member.matrix_stride);
+        add_tag(ir, type, ir_tag(ir, ir_arg(ir, type, n)) & CHANGED);
         whole.is_open = member.is_open;
         whole.size = offset + member.size;
         whole.alignment = max_u32(whole.alignment, member.alignment);
@@ -216,23 +226,21 @@ static void lay_out(struct packer *p, uint32_t type)
     if (p->rules->aligns_vectors)
         whole.size = round_up(whole.size, whole.alignment);
     p->structs[type] = whole;
-    if (changed) {
-        decor_set(ir, type, &decorations);
-        add_tag(ir, type, CHANGED);
-    }
+    if (p->renewed.count)
+        renew_decorations(p, type);
 }
 
 /* The structs that have the name or are within one that has, each after its parts. */
 static u32vec find_structs(struct ir *ir, const char *wanted)
 {
-    struct names names = names_find(ir);
     u32vec stack = {0}, found = {0};
+    uint32_t last = 0;
 
-    for (uint32_t type = 1; type < ir->value_count; type++) {
-        const char *name =
-            ir_op(ir, type) == SpvOpTypeStruct ? names_get(ir, &names, type, NO_MEMBER) : NULL;
+    VEC_EACH (name, &ir->sections[SECTION_NAMES]) {
+        uint32_t type = ir_op(ir, name) == SpvOpName ? ir_arg(ir, name, 0) : 0;
 
-        if (name && strcmp(name, wanted) == 0 && decor_has(ir, type, DECOR_LAYOUT)) {
+        if (ir_op(ir, type) == SpvOpTypeStruct && decor_has(ir, type, DECOR_LAYOUT) &&
+            strcmp(ir_string(ir, name, 1), wanted) == 0) {
             ir_set_tag(ir, type, NAMED | WITHIN);
             u32vec_push(ir->scratch, &stack, type);
         }
@@ -240,6 +248,7 @@ static u32vec find_structs(struct ir *ir, const char *wanted)
     while (stack.count) {
         uint32_t type = VEC_POP(&stack);
 
+        last = max_u32(last, type);
         for (uint32_t n = 0; n < ir_count(ir, type); n++) {
             uint32_t part = ir_value_or_none(ir_arg(ir, type, n));
 
@@ -250,7 +259,7 @@ static u32vec find_structs(struct ir *ir, const char *wanted)
             }
         }
     }
-    for (uint32_t type = 1; type < ir->value_count; type++)
+    for (uint32_t type = 1; type <= last; type++)
         if (ir_op(ir, type) == SpvOpTypeStruct && ir_tag(ir, type))
             u32vec_push(ir->scratch, &found, type);
     return found;
@@ -284,9 +293,7 @@ static void refuse_if_shared(struct ir *ir, const char *wanted)
 
 bool pass_pack_struct(struct ir *ir, const struct pass_call *call)
 {
-    struct packer p = {.ir = ir,
-                       .rules = find_packing(call->value),
-                       .structs = ARENA_ZERO(ir->scratch, struct extent, ir->value_count)};
+    struct packer p = {.ir = ir, .rules = find_packing(call->value)};
     const char *wanted = arena_printf(ir->scratch, "%.*s",
                                       (int)(strrchr(call->value, ':') - call->value), call->value);
     bool changed = false;
@@ -295,6 +302,7 @@ bool pass_pack_struct(struct ir *ir, const struct pass_call *call)
     u32vec structs = find_structs(ir, wanted);
     if (!structs.count)
         ir_refuse(ir, RULE, "no struct with offsets has the name \"%s\"", wanted);
+    p.structs = ARENA_ZERO(ir->scratch, struct extent, VEC_LAST(&structs) + 1);
     VEC_EACH (type, &structs) {
         lay_out(&p, type);
         changed |= ir_tag(ir, type) & CHANGED;

@@ -49,7 +49,7 @@ void row_no_op(struct bench *b)
         ours[round] = must_run(b, "%s", command).wall;
         theirs[round] = must_run(b, "ninja\t-C\t%s", folder).wall;
     }
-    remove_outputs(b);
     print_row("nothing changed", median(ours, b->rounds), median(theirs, b->rounds), 2,
               "wall s, %u shaders, against Ninja", count);
+    remove_outputs(b);
 }

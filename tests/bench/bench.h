@@ -97,9 +97,9 @@ void remove_tree(const char *path);
 const char *new_output(struct bench *b);
 void remove_outputs(struct bench *b);
 
-/* The command "spvmill run". It has --strict, since a fallback would be a short cut. */
-const char *run_command(struct bench *b, const char *cache, const char *out, const char *flags,
-                        const char *input);
+/* Those of "spvmill run". They have --strict, since a fallback would be a short cut. */
+const char *run_arguments(struct bench *b, const char *cache, const char *out, const char *flags,
+                          const char *input);
 
 /* table.c */
 

@@ -21,10 +21,14 @@ static void run_programs(struct bench *b, struct race *race, enum part part)
 
     if (race->times_cold || race->times_warm)
         race->cold.ours[part] +=
-            must_run(b, "%s", run_command(b, cache, new_output(b), flags, tree)).cpu / b->rounds;
+            must_run(b, "%s\t%s", b->spvmill, run_arguments(b, cache, new_output(b), flags, tree))
+                .cpu /
+            b->rounds;
     if (race->times_warm)
         race->warm.ours[part] +=
-            must_run(b, "%s", run_command(b, cache, new_output(b), flags, tree)).cpu / b->rounds;
+            must_run(b, "%s\t%s", b->spvmill, run_arguments(b, cache, new_output(b), flags, tree))
+                .cpu /
+            b->rounds;
     if (race->times_val)
         race->val.ours[part] += must_run(b, "%s\tval\t-j\t1\t%s", b->spvmill, tree).cpu / b->rounds;
 }

@@ -28,7 +28,7 @@ probe.so: %D%/probe.c
 	$(AM_V_CC)$(CC) $(TEST_CPPFLAGS) $(AM_CFLAGS) -O2 -shared -o $@ $< -ldl
 
 bench: all
-	@$(MAKE) $(AM_MAKEFLAGS) --no-print-directory -s benchmark$(EXEEXT) probe.so
+	@$(MAKE) $(AM_MAKEFLAGS) --no-print-directory -s benchmark$(EXEEXT) probe.so package/spvmill
 	@$(MAKE) $(AM_MAKEFLAGS) --no-print-directory -s old-peer.so 2>/dev/null || :
 	@$(TEST_VARIABLES) ./benchmark$(EXEEXT) $(BENCH)
 else

@@ -180,9 +180,9 @@ void remove_outputs(struct bench *b)
     b->outputs_named = 0;
 }
 
-const char *run_command(struct bench *b, const char *cache, const char *out, const char *flags,
-                        const char *input)
+const char *run_arguments(struct bench *b, const char *cache, const char *out, const char *flags,
+                          const char *input)
 {
-    return arena_printf(&b->arena, "%s\trun\t-q\t--strict\t--cache\t%s\t-o\t%s\t%s\t%s", b->spvmill,
-                        cache, out, flags, input);
+    return arena_printf(&b->arena, "run\t-q\t--strict\t--cache\t%s\t-o\t%s\t%s\t%s", cache, out,
+                        flags, input);
 }

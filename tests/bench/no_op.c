@@ -33,23 +33,30 @@ void row_no_op(struct bench *b)
 {
     uint32_t count = b->is_sample ? SHADERS_OF_A_SAMPLE : SHADERS;
     const char *folder = new_output(b);
-    const char *command = run_command(b, new_output(b), arena_printf(&b->arena, "%s/out", folder),
-                                      "-O", arena_printf(&b->arena, "%s/in", folder));
+    const char *arguments =
+        run_arguments(b, new_output(b), arena_printf(&b->arena, "%s/out", folder), "-O",
+                      arena_printf(&b->arena, "%s/in", folder));
     double *ours = ARENA_NEW(&b->arena, double, b->rounds);
     double *theirs = ARENA_NEW(&b->arena, double, b->rounds);
+    double our_cpu = 0, their_cpu = 0;
 
     write_tree(b, folder, count);
-    must_run(b, "%s", command);
+    must_run(b, "%s\t%s", b->spvmill, arguments);
     must_run(b, "ninja\t-C\t%s\t-f\tfirst.ninja", folder);
     must_run(b, "sh\t-c\tninja -C \"$0\" | grep -q 'no work to do'\t%s", folder);
     must_run(b, "sync\t-f\t%s", folder);
     sleep(SETTLING_SECONDS);
-    must_run(b, "%s", command);
+    must_run(b, "%s\t%s", b->spvmill, arguments);
     for (uint32_t round = 0; round < b->rounds; round++) {
-        ours[round] = must_run(b, "%s", command).wall;
-        theirs[round] = must_run(b, "ninja\t-C\t%s", folder).wall;
+        struct cost own = must_run(b, "%s\t%s", b->spvmill, arguments),
+                    ninja = must_run(b, "ninja\t-C\t%s", folder);
+
+        ours[round] = own.wall;
+        theirs[round] = ninja.wall;
+        our_cpu += own.cpu;
+        their_cpu += ninja.cpu;
     }
     print_row("nothing changed", median(ours, b->rounds), median(theirs, b->rounds), 2,
-              "wall s, %u shaders, against Ninja", count);
+              "wall s, %u shaders, against Ninja; in CPU time %.1fx", count, their_cpu / our_cpu);
     remove_outputs(b);
 }

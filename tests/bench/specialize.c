@@ -96,8 +96,8 @@ static void time_variants(struct bench *b, const struct input *input)
             arena_reset(&b->scratch);
         }
         ours +=
-            must_run(b, "%s",
-                     run_command(b, new_output(b), new_output(b), "-j\t1\t--manifest", manifest))
+            must_run(b, "%s\t%s", b->spvmill,
+                     run_arguments(b, new_output(b), new_output(b), "-j\t1\t--manifest", manifest))
                 .cpu;
         remove_outputs(b);
     }

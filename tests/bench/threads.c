@@ -8,9 +8,13 @@
 enum { CANDIDATES_FOR_LONGEST = 30, MOST_SERIAL_PERCENT = 2 };
 enum figure { ONE_THREAD, TWO_THREADS, SERIAL, WRITING, FIGURE_COUNT };
 
+/* Of the program that is linked with shared libraries, since only that can take the probe. */
 static const char *cold_run(struct bench *b, const char *flags)
 {
-    return run_command(b, new_output(b), new_output(b), flags, tree_of(b, PART_ALL));
+    const char *tree = tree_of(b, PART_ALL);
+
+    return arena_printf(&b->arena, "package/spvmill\t%s",
+                        run_arguments(b, new_output(b), new_output(b), flags, tree));
 }
 
 /* See probe.c. The time that one of two threads waits for the other counts as serial too. */

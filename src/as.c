@@ -43,6 +43,7 @@ static enum exit_status as_main(struct arguments *args)
             flags |= SPVMILL_AS_PRESERVE_NUMERIC_IDS;
     }
     input = only_input(args);
+    spare_input(args, input, output);
     if (args->flags.count == 0)
         flags |= SPVMILL_AS_VERSION_FROM_TEXT;
     if (pipeline_from_arguments(&target, args))

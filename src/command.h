@@ -69,6 +69,9 @@ int64_t option_age(const struct arguments *args);
 /* The one input of a command that has one: "-" if none was given. */
 const char *only_input(const struct arguments *args);
 
+/* A wrong call if the output would replace the input. */
+void spare_input(const struct arguments *args, const char *input, const char *output);
+
 /* What messages call an input. */
 const char *input_name(const char *path);
 

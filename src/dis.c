@@ -125,6 +125,7 @@ static enum exit_status dis_main(struct arguments *args)
         flags |= option_flags[option];
     }
     input = only_input(args);
+    spare_input(args, input, output);
     if (color_option < 0 ? is_terminal(output) && !(no_color && *no_color) : color_option == COLOR)
         flags |= SPVMILL_DIS_COLOR;
     ctx = allocated(spvmill_context_create());

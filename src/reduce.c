@@ -77,16 +77,12 @@ static void read_options(struct arguments *args, struct request *request)
 
 static void check_files(const struct arguments *args, struct request *request)
 {
-    struct stat in, out;
-
     if (args->operands.count == 0)
         usage_error(args, "name the module to reduce");
     request->input = args->operands.at[0];
     if (!request->given[OUTPUT])
         usage_error(args, "name the output with -o");
-    if (stat(request->input, &in) == 0 && stat(request->given[OUTPUT], &out) == 0 &&
-        same_file(&in, &out))
-        usage_error(args, "the output is the input, which would be lost; give -o another file");
+    spare_input(args, request->input, request->given[OUTPUT]);
 }
 
 static void split_option(const struct arguments *args, const struct request *request, int option,

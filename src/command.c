@@ -1,5 +1,6 @@
 /* command.c: reads a command's arguments. */
 #include "src/command.h"
+#include "util/file.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -174,6 +175,15 @@ int64_t option_size(const struct arguments *args)
 int64_t option_age(const struct arguments *args)
 {
     return read_amount(args, age_units, "12h or 30d");
+}
+
+void spare_input(const struct arguments *args, const char *input, const char *output)
+{
+    struct stat in, out;
+
+    if (stat(input, &in) == 0 && S_ISREG(in.st_mode) && stat(output, &out) == 0 &&
+        same_file(&in, &out))
+        usage_error(args, "the output is the input, which would be lost; give -o another file");
 }
 
 const char *only_input(const struct arguments *args)

@@ -72,4 +72,12 @@ test_text_goes_round() {
     says 'line 1, column 1: error: '
 }
 
+test_text_commands_keep_their_input() {
+    "$SPVMILL" dis in/b.spv -o b.spvasm
+    exits 2 "$SPVMILL" as b.spvasm -o ./b.spvasm
+    says 'the output is the input'
+    exits 2 "$SPVMILL" dis in/b.spv -o in/b.spv
+    "$SPVMILL" dis in/b.spv | cmp - b.spvasm
+}
+
 run_tests "$@"

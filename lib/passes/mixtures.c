@@ -86,21 +86,28 @@ bool pass_remove_dead_inserts(struct ir *ir, struct ir_function *function,
     return pass_sweep(ir, function, call) || changed;
 }
 
-/* What folding has looked through. Backwards, so that users go before what they use. */
-static void remove_unused_composites(struct ir *ir, struct ir_function *function)
+/* Removes what folding has looked through, and returns whether any part of a loaded struct or array
+ * is still extracted. Backwards, so that users go before what they use. */
+static bool remove_unused_composites(struct ir *ir, struct ir_function *function)
 {
+    bool takes_loads_apart = false;
+
     ir_count_uses(ir, function);
     for (uint32_t i = function->blocks.count; i-- > 0;) {
         uint32_t label = function->blocks.at[i];
 
         for (uint32_t inst = ir_terminator(ir, label), before; inst != label; inst = before) {
             before = ir_prev(ir, inst);
-            if (ir_op(ir, inst) >= SpvOpVectorShuffle && ir_op(ir, inst) <= SpvOpCompositeInsert &&
-                !ir->uses[inst])
+            if (ir_op(ir, inst) < SpvOpVectorShuffle || ir_op(ir, inst) > SpvOpCompositeInsert)
+                continue;
+            if (ir->uses[inst])
+                takes_loads_apart |= extracts_from_aggregate_load(ir, inst);
+            else
                 ir_remove(ir, inst);
         }
     }
     ir->counts_uses = false;
+    return takes_loads_apart;
 }
 
 bool pass_simplify_instructions(struct ir *ir, struct ir_function *function,
@@ -108,8 +115,8 @@ bool pass_simplify_instructions(struct ir *ir, struct ir_function *function,
 {
     bool changed = pass_simplify(ir, function, call);
 
-    if (changed)
-        remove_unused_composites(ir, function);
+    if (changed && !remove_unused_composites(ir, function))
+        return true;
     return narrow_aggregate_loads(ir, function, ANY_SHARE) || changed;
 }
 

@@ -27,7 +27,14 @@ bool gather_stores(struct alias *alias, u32vec *effects);
 bool narrow_loads(struct ir *ir, struct ir_function *function, const u32vec *extracts,
                   double share);
 
-/* The same for all of a function's loads of structs and arrays. */
+static inline bool extracts_from_aggregate_load(const struct ir *ir, uint32_t inst)
+{
+    return ir_op(ir, inst) == SpvOpCompositeExtract &&
+           ir_op(ir, ir_arg(ir, inst, 0)) == SpvOpLoad &&
+           ir_op(ir, ir_type(ir, ir_arg(ir, inst, 0))) != SpvOpTypeVector;
+}
+
+/* narrow_loads for all of a function's loads of structs and arrays. */
 #define ANY_SHARE 2.0
 bool narrow_aggregate_loads(struct ir *ir, struct ir_function *function, double share);
 

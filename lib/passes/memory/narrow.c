@@ -101,9 +101,7 @@ bool narrow_aggregate_loads(struct ir *ir, struct ir_function *function, double 
 
     IR_EACH_BLOCK (label, function)
         IR_EACH_INST (ir, inst, label)
-            if (ir_op(ir, inst) == SpvOpCompositeExtract &&
-                ir_op(ir, ir_arg(ir, inst, 0)) == SpvOpLoad &&
-                ir_op(ir, ir_type(ir, ir_arg(ir, inst, 0))) != SpvOpTypeVector)
+            if (extracts_from_aggregate_load(ir, inst))
                 u32vec_push(ir->scratch, &extracts, inst);
     return narrow_loads(ir, function, &extracts, share);
 }

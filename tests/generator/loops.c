@@ -430,11 +430,21 @@ static void update(struct generator *g)
     gen_store(g, place, value);
 }
 
+/* Sometimes the first arm is alone in using a value from before the branch, which can sink. */
 static void update_if(struct generator *g, struct value condition)
 {
     bool has_else = chance(g, 50);
+    struct value early = {0};
+
+    if (chance(g, 25))
+        early = term_value(g, (struct term){pick_counter(g, g->variables.count), 5});
     struct selection selection = gen_if(g, condition, has_else);
 
+    if (early.id) {
+        struct place place = element(g, true);
+
+        gen_store(g, place, gen_convert(g, early, place.type));
+    }
     update(g);
     if (has_else) {
         gen_else(g, &selection);

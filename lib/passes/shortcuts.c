@@ -110,6 +110,32 @@ static bool has_two_loops(struct arena *scratch, const struct index *ix, const c
     return count > 1;
 }
 
+/* A return is early unless the way from its function's entry, over whole constructs, ends in it. */
+static bool has_early_returns(struct arena *scratch, const struct index *ix, const char *value)
+{
+    uint32_t next = 0; /* the label at which that way goes on */
+    bool is_entry = false, is_on_way = false;
+
+    (void)scratch, (void)value;
+    INDEX_CODE (inst, ix) {
+        uint32_t op = ix->insts[inst].opcode;
+
+        is_entry |= op == SpvOpFunction;
+        if (op == SpvOpLabel) {
+            is_on_way = is_entry || ix->insts[inst].id == next;
+            is_entry = false;
+        } else if (op == SpvOpReturn || op == SpvOpReturnValue) {
+            if (!is_on_way)
+                return true;
+        } else if (is_on_way &&
+                   (op == SpvOpLoopMerge || op == SpvOpSelectionMerge || op == SpvOpBranch)) {
+            next = index_word(ix, inst, 1);
+            is_on_way = false;
+        }
+    }
+    return false;
+}
+
 /* Marks a function by the number of its OpFunction. */
 static void reach(struct arena *scratch, const struct index *ix, uint32_t id, struct map *marks,
                   u32vec *reached)
@@ -159,6 +185,7 @@ static const struct shortcut {
     [PASS_LOOP_UNROLL].concerns = has_loops_to_unroll,
     [PASS_LOOP_UNROLL_PARTIAL].concerns = has_loops_to_unroll,
     [PASS_LOOP_UNSWITCH].concerns = has_loops,
+    [PASS_MERGE_RETURN].concerns = has_early_returns,
     [PASS_PRIVATE_TO_LOCAL].concerns = has_private_variables,
     [PASS_REMOVE_DONT_INLINE].concerns = has_dont_inline,
     [PASS_SINK].concerns = has_branches,

@@ -131,8 +131,6 @@ static bool asks_too_much(struct fuzzer *f, const spvmill_options *options, spvm
         {PASS_AMD, "constituents"},
         /* Outside Vulkan a buffer need not be a Block, and then its layout is not checked. */
         {PASS_UNTYPED, "layout-"},
-        {PASS_DESCRIPTOR_PARTS, "resource-"},
-        {PASS_DESCRIPTOR_STRUCTS, "resource-"},
         {PASS_DESCRIPTOR_PARTS, "decoration-access"},
         {PASS_DESCRIPTOR_STRUCTS, "decoration-access"},
         /* A rounding mode needs a store through a typed pointer. */
@@ -150,7 +148,10 @@ static bool asks_too_much(struct fuzzer *f, const spvmill_options *options, spvm
         if (options_have_pass(options, refusals[n].pass) && starts_with(rule, refusals[n].rule))
             return true;
     /* Legalising admits more than it can mend. */
-    return options_have_pass(options, PASS_LEGALIZE) && !is_valid(f, options, module);
+    spvmill_options legal = *options;
+
+    legal.val.relaxations &= ~(uint32_t)(RELAX_BEFORE_LEGALIZATION | RELAX_LOGICAL_POINTER);
+    return options_have_pass(options, PASS_LEGALIZE) && !is_valid(f, &legal, module);
 }
 
 static bool declares(const struct index *ix, uint32_t opcode, uint32_t first_operand)
@@ -162,21 +163,33 @@ static bool declares(const struct index *ix, uint32_t opcode, uint32_t first_ope
     return false;
 }
 
-/* The validator, like spirv-val, applies few rules to what comes from a decoration group or a
- * continued struct, and none of a shader's to a kernel. Nor does it follow a heap into a call. So
- * such an input may break rules unseen. */
-static bool may_hide_faults(struct fuzzer *f, const spvmill_options *options, spvmill_module module)
+/* Whether the result broke a rule because the input was wrong in a way that validation cannot see.
+ */
+static bool had_hidden_fault(struct fuzzer *f, const spvmill_options *options,
+                             spvmill_module module)
 {
+    const char *rule = broken_rule(f);
+    spvmill_options for_vulkan = *options;
     struct index ix;
 
-    if (!broken_rule(f))
+    if (!rule)
         return false;
     index_build(&ix, &f->arena, module.words, module.word_count);
-    return starts_with(broken_rule(f), "descriptor-heap") ||
-           declares(&ix, SpvOpTypeStructContinuedINTEL, 0) ||
-           (declares(&ix, SpvOpDecorationGroup, 0) && starts_with(broken_rule(f), "decoration-")) ||
-           (options_have_pass(options, PASS_RECONVERGENCE) &&
-            declares(&ix, SpvOpCapability, SpvCapabilityKernel));
+    /* No pointer is followed through a call or through memory. */
+    if (starts_with(rule, "descriptor-heap") || starts_with(rule, "uniform-store"))
+        return true;
+    /* As in spirv-val, few rules apply to what comes from a group or a continued struct. */
+    if (declares(&ix, SpvOpTypeStructContinuedINTEL, 0) ||
+        (declares(&ix, SpvOpDecorationGroup, 0) && starts_with(rule, "decoration-")))
+        return true;
+    /* This pass makes a kernel a shader. */
+    if (options_have_pass(options, PASS_RECONVERGENCE) &&
+        declares(&ix, SpvOpCapability, SpvCapabilityKernel))
+        return true;
+    /* A result is held to each rule of Vulkan that its input keeps, even if that breaks others. */
+    for_vulkan.val.env = env_oldest_vulkan(ix.version);
+    return strstr(rule, "(VUID-") && options->val.env->api != API_VULKAN && for_vulkan.val.env &&
+           !is_valid(f, &for_vulkan, module);
 }
 
 static const char *check_optimizer(struct fuzzer *f, spvmill_options *options,
@@ -194,7 +207,7 @@ static const char *check_optimizer(struct fuzzer *f, spvmill_options *options,
         spvmill_measure(f->judge, options, module.words, module.word_count, &metrics);
     if (options->switches & SWITCH_SKIP_VALIDATION && !is_admitted(f, options, module))
         return NULL;
-    if (status != SPVMILL_OK && may_hide_faults(f, options, module))
+    if (status != SPVMILL_OK && had_hidden_fault(f, options, module))
         return NULL;
     if (status == SPVMILL_FAILED && strcmp(first_rule(f->ctx), "no-result") == 0)
         return asks_too_much(f, options, module) ? NULL : explain(f, "no result", f->ctx);

@@ -481,6 +481,12 @@ static void emit_merge(struct emitter *e, uint32_t header)
     end_instruction(e, out, start);
 }
 
+static inline bool goes_through_undef(const struct ir *ir, uint32_t inst)
+{
+    return (ir_op(ir, inst) == SpvOpLoad || ir_op(ir, inst) == SpvOpStore) &&
+           ir_op(ir, ir_arg(ir, inst, 0)) == SpvOpUndef;
+}
+
 static void hide_forbidden_constants(struct emitter *e, uint32_t inst)
 {
     struct ir *ir = e->ir;
@@ -499,7 +505,6 @@ static void emit_function(struct emitter *e, struct ir_function *function)
 {
     struct ir *ir = e->ir;
     bool has_debug = ir->locations.count > 1 || ir->notes;
-    bool has_variable_pointers = ir_has_capability(ir, SpvCapabilityVariablePointersStorageBuffer);
 
     emit_location(e, function->value, true);
     emit(e, SECTION_CODE, function->value);
@@ -507,7 +512,7 @@ static void emit_function(struct emitter *e, struct ir_function *function)
         emit(e, SECTION_CODE, param);
     IR_EACH_BLOCK (label, function) {
         uint32_t terminator = ir_terminator(ir, label);
-        bool looks_at_all = has_variable_pointers;
+        bool has_sampled_image = false;
 
         if (decor_has(ir, label, DECOR_USES_VALUE))
             declare_needs(e, label);
@@ -517,8 +522,9 @@ static void emit_function(struct emitter *e, struct ir_function *function)
                 emit_debug_before(e, function, label, inst);
             if (inst == terminator && ir_block(ir, label)->construct)
                 emit_merge(e, label);
-            looks_at_all |= ir_op(ir, inst) == SpvOpSampledImage;
-            if (looks_at_all || ir_may_forbid_constant(ir_op(ir, inst)))
+            has_sampled_image |= ir_op(ir, inst) == SpvOpSampledImage;
+            if (has_sampled_image || goes_through_undef(ir, inst) ||
+                ir_may_forbid_constant(ir_op(ir, inst)))
                 hide_forbidden_constants(e, inst);
             if (!write_if_usual(e, &e->out[SECTION_CODE], inst))
                 emit(e, SECTION_CODE, inst);

@@ -52,7 +52,7 @@ static uint32_t excessive_count(struct ir *ir, uint32_t inst)
     return NO_OPERAND;
 }
 
-/* A phi or a choice of variable pointers can fold to one. */
+/* A phi or a copy can fold to one, and OpCopyMemory may take one. */
 static bool is_undefined_pointer(const struct ir *ir, uint32_t pointer)
 {
     return ir_op(ir, pointer) == SpvOpUndef && ir->logical &&

@@ -407,6 +407,20 @@ static inline void append(struct loader *l, uint32_t inst)
     l->notes.count = 0;
 }
 
+/* Whether it names an instruction that stands between functions, or one that was dropped for that.
+ * Those come out after all the code. */
+static bool names_trailer(const struct loader *l, uint32_t inst)
+{
+    for (uint32_t i = EXT_OPERANDS; i < ir_count(l->ir, inst); i++) {
+        uint32_t operand = ir_value_or_none(ir_arg(l->ir, inst, i));
+
+        if (operand > l->ix->first_code && operand < inst && !ir_is_local(l->ir, operand) &&
+            opcode_is_ext_inst(l->ix->insts[operand].opcode))
+            return true;
+    }
+    return false;
+}
+
 static void read_ext_inst(struct loader *l, uint32_t inst)
 {
     const uint32_t *words = index_words(l->ix, inst);
@@ -420,6 +434,8 @@ static void read_ext_inst(struct loader *l, uint32_t inst)
     }
     if (debug_is_set(set))
         read_debug_instruction(l, inst);
+    else if (set != SET_GLSL && grammar_set_is_nonsemantic(set) && names_trailer(l, inst))
+        ir_at(l->ir, inst)->op = IR_DEAD;
     else
         append(l, inst);
 }

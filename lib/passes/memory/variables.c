@@ -114,6 +114,16 @@ static bool could_be_promoted(const struct variable_scan *scan, uint32_t pointer
            (!ir_is_chain(ir, pointer) || chain_has_known_path(ir, pointer));
 }
 
+/* Validators let OpCopyMemory write there, but not OpStore. */
+static bool is_read_only(const struct ir *ir, uint32_t pointer)
+{
+    uint32_t storage = type_storage(ir, ir_type(ir, pointer));
+
+    return storage == SpvStorageClassInput || storage == SpvStorageClassUniformConstant ||
+           storage == SpvStorageClassPushConstant ||
+           storage == SpvStorageClassShaderRecordBufferKHR;
+}
+
 static bool open_copy(const struct variable_scan *scan, uint32_t copy)
 {
     struct ir *ir = scan->ir;
@@ -123,7 +133,7 @@ static bool open_copy(const struct variable_scan *scan, uint32_t copy)
 
     /* With one set of memory operands, it holds for both sides. */
     if (!type || type != type_pointee(ir, ir_type(ir, target)) || !access_is_plain(ir, copy) ||
-        ir_count(ir, copy) > (is_aligned ? 4 : 3) ||
+        is_read_only(ir, target) || ir_count(ir, copy) > (is_aligned ? 4 : 3) ||
         (is_aligned && !(ir_literal(ir, copy, 2) & SpvMemoryAccessAlignedMask)) ||
         type_content(ir, type) & (HOLDS_STORAGE_ONLY | HOLDS_RUNTIME_ARRAY) ||
         (type_content(ir, type) & HOLDS_OPAQUE && !ir->legalizing) ||

@@ -24,20 +24,21 @@ static _Thread_local int lock_held;
 
 #define NEXT(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
 
-int pthread_create(pthread_t *thread, const pthread_attr_t *attr, void *(*start)(void *), void *arg)
+int pthread_create(pthread_t *newthread, const pthread_attr_t *attr, void *(*start_routine)(void *),
+                   void *arg)
 {
     if (helpers++ == 0)
         parallel -= clock_nanoseconds(CLOCK_MONOTONIC);
-    return NEXT(pthread_create)(thread, attr, start, arg);
+    return NEXT(pthread_create)(newthread, attr, start_routine, arg);
 }
 
 /* From the first call on, the caller has no more work; the others may have. */
-int pthread_join(pthread_t thread, void **result)
+int pthread_join(pthread_t th, void **thread_return)
 {
     if (helpers > 0)
         parallel += clock_nanoseconds(CLOCK_MONOTONIC);
     helpers = 0;
-    return NEXT(pthread_join)(thread, result);
+    return NEXT(pthread_join)(th, thread_return);
 }
 
 static void note_lock(const struct flock *lock)
@@ -52,15 +53,15 @@ static void note_lock(const struct flock *lock)
     }
 }
 
-int fcntl64(int fd, int command, ...)
+int fcntl64(int fd, int cmd, ...)
 {
     va_list args;
 
-    va_start(args, command);
+    va_start(args, cmd);
     void *argument = va_arg(args, void *);
     va_end(args);
-    int result = NEXT(fcntl64)(fd, command, argument);
-    if (result == 0 && command == F_SETLK)
+    int result = NEXT(fcntl64)(fd, cmd, argument);
+    if (result == 0 && cmd == F_SETLK)
         note_lock(argument);
     return result;
 }

@@ -14,8 +14,8 @@ static bool is_of_middling_size(const struct input *input)
 }
 
 /* Each output is a new file, so that neither side pays for removing the other's. */
-static void time_file(struct bench *b, const struct input *input, struct score *wall,
-                      struct score *cpu)
+static void time_file(struct bench *b, const char *program, const struct input *input,
+                      struct score *wall, struct score *cpu)
 {
     const char *path = input_path(b, input);
     double ours[TIMES_OF_A_FILE], theirs[TIMES_OF_A_FILE];
@@ -26,7 +26,7 @@ static void time_file(struct bench *b, const struct input *input, struct score *
 
         if (peer.wall == 0)
             return;
-        struct cost own = must_run(b, "%s\topt\t-O\t%s\t-o\t%s", b->spvmill, path, new_output(b));
+        struct cost own = must_run(b, "%s\topt\t-O\t%s\t-o\t%s", program, path, new_output(b));
         ours[n] = own.wall;
         theirs[n] = peer.wall;
         score_add(cpu, input, own.cpu, peer.cpu);
@@ -38,12 +38,16 @@ void row_process(struct bench *b)
 {
     struct score wall = {0}, cpu = {0};
     uint32_t count = 0, seen = 0, timed = 0;
+    const char *program = new_output(b);
 
+    /* Like the peer, ours is an installed file. Linux maps one that the linker has just written in
+     * smaller pieces, which adds a tenth to this row. */
+    must_run(b, "install\t%s\t%s", b->spvmill, program);
     for (uint32_t n = 0; n < b->entries.count; n++)
         count += is_of_middling_size(&b->inputs.at[n]);
     for (uint32_t n = 0; n < b->entries.count; n++)
         if (is_of_middling_size(&b->inputs.at[n]) && ++seen * MOST_FILES > timed * count) {
-            time_file(b, &b->inputs.at[n], &wall, &cpu);
+            time_file(b, program, &b->inputs.at[n], &wall, &cpu);
             timed++;
         }
     remove_outputs(b);

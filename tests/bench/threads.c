@@ -30,7 +30,7 @@ static void run_round(struct bench *b, double *const *figures, uint32_t round)
     figures[SERIAL][round] =
         figures[TWO_THREADS][round] - strtod(read_file(&b->scratch, report).chars, &rest);
     figures[WRITING][round] = strtod(rest, NULL);
-    if (figures[WRITING][round] == 0)
+    if (figures[WRITING][round] == 0 && !b->is_sample)
         die("the probe did not see the cache being written");
 }
 

@@ -12,6 +12,7 @@
 #include "batch/pool.h"
 #include "options.h"
 #include "passes/passes.h"
+#include "passes/shortcuts.h"
 #include "program/wrap.h"
 
 enum { GENERATOR_WORD = 2 };
@@ -86,6 +87,14 @@ WRAP(bool, pass_simplify,
     while (planted == ENDLESS_ALLOCATION_IN_A_PASS)
         arena_alloc(getenv("IN_SCRATCH") ? ir->scratch : ir->arena, 100000);
     return real_pass_simplify(ir, function, call);
+}
+
+/* The wrong pass has work in modules in which the right one has none. */
+WRAP(bool, shortcuts_take,
+     (struct pipeline_run * run, struct arena *arena, struct arena *scratch,
+      const struct index *source, spvmill_module *current))
+{
+    return !getenv("WRONG_PASS") && real_shortcuts_take(run, arena, scratch, source, current);
 }
 
 WRAP(bool, pass_reduce_strength,

@@ -7,7 +7,7 @@ EXTRA_%C%_spvmill_faulty_DEPENDENCIES = $(spvmill_OBJECTS)
 %C%_spvmill_faulty_LDFLAGS = $(PROGRAM_LINK_FLAGS) \
 	-Wl,--wrap=spvmill_optimize,--wrap=pass_simplify,--wrap=pass_reduce_strength \
 	-Wl,--wrap=write,--wrap=fsync,--wrap=fsetxattr,--wrap=linkat,--wrap=mkdirat,--wrap=renameat \
-	-Wl,--wrap=renameat2,--wrap=unlinkat,--wrap=statfs64 \
+	-Wl,--wrap=renameat2,--wrap=unlinkat,--wrap=statfs64,--wrap=shortcuts_take \
 	-Wl,--wrap=sqlite3_step,--wrap=sqlite3_prepare_v2,--wrap=sqlite3_exec
 
 check_PROGRAMS += %D%/test-model

@@ -52,6 +52,17 @@ static uint32_t excessive_count(struct ir *ir, uint32_t inst)
     return NO_OPERAND;
 }
 
+static uint32_t undeclared_ray_flag(const struct ir *ir, uint32_t inst, uint32_t n)
+{
+    uint32_t flags = ir_arg(ir, inst, n);
+
+    return constant_is_scalar(ir, flags) &&
+                   constant_bits(ir, flags) & SpvRayFlagsForceOpacityMicromap2StateEXTMask &&
+                   !ir_has_capability(ir, SpvCapabilityRayTracingOpacityMicromapEXT)
+               ? n
+               : NO_OPERAND;
+}
+
 /* A phi or a copy can fold to one, and OpCopyMemory may take one. */
 static bool is_undefined_pointer(const struct ir *ir, uint32_t pointer)
 {
@@ -85,6 +96,10 @@ uint32_t ir_forbidden_constant(struct ir *ir, uint32_t inst)
         return impossible_size(ir, inst);
     case SpvOpSetMeshOutputsEXT:
         return excessive_count(ir, inst);
+    case SpvOpTraceRayKHR:
+        return undeclared_ray_flag(ir, inst, 1);
+    case SpvOpRayQueryInitializeKHR:
+        return undeclared_ray_flag(ir, inst, 2);
     case SpvOpLoad:
         return is_undefined_pointer(ir, ir_arg(ir, inst, 0)) ? 0 : NO_OPERAND;
     case SpvOpStore:

@@ -4,7 +4,7 @@
  * hides it behind a copy. So it does with an OpSampledImage, of which only a copy may be passed on.
  */
 #include "ir/constants.h"
-#include "ir/types.h"
+#include "ir/decor.h"
 
 static bool is_negative(const struct ir *ir, uint32_t value)
 {
@@ -21,6 +21,16 @@ static uint32_t negative_index(const struct ir *ir, uint32_t chain, uint32_t fir
             type_storage(ir, ir_type(ir, chain)) != SpvStorageClassPhysicalStorageBuffer)
             return i;
     return NO_OPERAND;
+}
+
+static bool steps_over_block(const struct ir *ir, uint32_t chain)
+{
+    uint32_t pointee = type_pointee(ir, ir_type(ir, ir_arg(ir, chain, 0)));
+    uint32_t element = ir_arg(ir, chain, 1);
+
+    return constant_is_scalar(ir, element) && !constant_is_zero(ir, element) &&
+           ir_op(ir, pointee) == SpvOpTypeStruct &&
+           decor_has(ir, pointee, DECOR_BLOCK | DECOR_BUFFER_BLOCK);
 }
 
 static uint32_t impossible_size(const struct ir *ir, uint32_t copy)
@@ -86,6 +96,7 @@ uint32_t ir_forbidden_constant(struct ir *ir, uint32_t inst)
         return negative_index(ir, inst, 1);
     case SpvOpPtrAccessChain:
     case SpvOpInBoundsPtrAccessChain:
+        return steps_over_block(ir, inst) ? 1 : negative_index(ir, inst, 2);
     case SpvOpUntypedAccessChainKHR:
     case SpvOpUntypedInBoundsAccessChainKHR:
         return negative_index(ir, inst, 2);

@@ -1,6 +1,7 @@
 /* effects.c: tells volatile, coherent and constant memory from the rest. */
 #include "analysis/effects.h"
 
+#include "analysis/convergence.h"
 #include "ir/constants.h"
 #include "ir/decor.h"
 #include "ir/types.h"
@@ -242,7 +243,7 @@ bool effects_can_speculate(struct ir *ir, uint32_t inst)
 {
     uint32_t effects = effects_of(ir, inst);
 
-    if (effects & (OP_READS | OP_WRITES | OP_CONVERGENT | OP_TERMINATOR))
+    if (effects & (OP_READS | OP_WRITES | OP_TERMINATOR) || is_convergent(ir, inst))
         return false;
     switch (ir_op(ir, inst)) {
     case SpvOpPhi:

@@ -330,13 +330,14 @@ static inline void declare_needs(struct emitter *e, uint32_t value)
         declare_pushed(e);
 }
 
-/* Most instructions have a core opcode, no blob, and operands that have all been written. Returns
+/* Most instructions have a core opcode, no blob, and operands that have all been written, which
+ * one that was replaced never is. Returns
  * false, having done nothing, for any other. */
 static inline bool write_if_usual(struct emitter *e, u32vec *out, uint32_t value)
 {
     struct ir *ir = e->ir;
     const struct ir_inst inst = *ir_at(ir, value);
-    const uint32_t *args = ir->pool.at + inst.args, *forward = ir->forward;
+    const uint32_t *args = ir->pool.at + inst.args;
     const struct ir_tag *tags = ir->tags;
     uint32_t stamp = ir->tag_stamp, first = inst.type ? 3 : 1, word_count = first + inst.count;
     uint32_t *words = reserve(e, out, inst.count + 3u);
@@ -348,9 +349,6 @@ static inline bool write_if_usual(struct emitter *e, u32vec *out, uint32_t value
     words[1] = type & ID_MASK;
     for (uint32_t i = 0; i < inst.count; i++) {
         uint32_t operand = args[i], used = ir_value_or_none(operand);
-
-        if (forward[used])
-            used = ir_follow(ir, used);
         uint32_t tag = tags[used].stamp == stamp ? tags[used].value : 0;
 
         /* Blobs and negative numbers have one of the two bits below the tag of a literal. */

@@ -21,6 +21,13 @@ static bool is_pinned(const struct ir *ir, uint32_t inst)
            type_storage(ir, ir_type(ir, ir_arg(ir, inst, 0))) == SpvStorageClassUniformConstant;
 }
 
+/* Such an instruction neither makes nor takes a handle. */
+static bool is_arithmetic(uint32_t op)
+{
+    return (op >= SpvOpSNegate && op < SpvOpSelect) || (op > SpvOpSelect && op <= SpvOpBitCount) ||
+           op == SpvOpVectorShuffle || op == SpvOpCompositeExtract || op >= IR_FIRST_GLSL;
+}
+
 /* A pinned value's tag is its block. Copies for one user are made from the user outwards. */
 static void remake_operands(struct remaker *r, uint32_t user, uint32_t label)
 {
@@ -69,6 +76,8 @@ void ir_remake_handles(struct ir *ir, struct ir_function *function)
     ir_clear_tags(ir);
     IR_EACH_BLOCK (label, function) {
         IR_EACH_INST (ir, inst, label) {
+            if (is_arithmetic(ir_op(ir, inst)))
+                continue;
             if (any_before && ir_op(ir, inst) != SpvOpPhi) {
                 r.stack.count = 0;
                 remake_operands(&r, inst, label);

@@ -183,9 +183,14 @@ static void find_accesses(struct promoter *p)
     const u32vec *preorder = &p->function->preorder;
 
     p->ends = ARENA_NEW(ir->scratch, uint32_t, preorder->count);
-    for (uint32_t place = 0; place < preorder->count; place++) {
+    /* The walk ends as soon as no variable is left to hope for. */
+    for (uint32_t place = 0, hopeful = 0; place < preorder->count; place++) {
         uint32_t label = preorder->at[place];
 
+        while (hopeful < p->variables.count && p->variables.at[hopeful].stays)
+            hopeful++;
+        if (hopeful == p->variables.count)
+            return;
         p->ends[place] = place + ir_block(ir, label)->dom.size;
         IR_EACH_INST (ir, inst, label)
             note_instruction(p, inst, place);

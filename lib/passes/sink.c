@@ -69,22 +69,24 @@ static uint32_t common_dominator(const struct sinker *s, uint32_t a, uint32_t b)
     return a;
 }
 
-/* Labels get tags too, as does 0 for all that is not local. Those are never read. */
+/* Labels get tags too, which are never read. */
 static inline void note_use(struct sinker *s, uint32_t operand, uint32_t label)
 {
     struct ir *ir = s->ir;
-    uint32_t value = ir_is_local(ir, operand) ? operand : 0, before = ir_tag(ir, value);
 
+    if (!ir_is_local(ir, operand))
+        return;
+    uint32_t before = ir_tag(ir, operand);
     /* Nothing is higher than a value's own block. */
     if (before && before != label) {
-        uint32_t home = ir_block_of(ir, value);
+        uint32_t home = ir_block_of(ir, operand);
 
         if (before == home)
             return;
-        if (home && label != home && ir_op(ir, value) != SpvOpLabel)
+        if (label != home && ir_op(ir, operand) != SpvOpLabel)
             label = common_dominator(s, before, label);
     }
-    ir_set_tag(ir, value, label);
+    ir_set_tag(ir, operand, label);
 }
 
 static bool can_sink(struct sinker *s, uint32_t inst)
@@ -139,10 +141,11 @@ static bool sink_block(struct sinker *s, uint32_t home)
             *code = inst;
             changed = true;
         }
-        const uint32_t *args = ir_args(ir, inst);
-        for (uint32_t i = 0, count = ir_count(ir, inst); i < count; i++)
-            note_use(s, args[i],
-                     pins && ir_is_local(ir, args[i]) ? ir_block_of(ir, args[i]) : label);
+        for (uint32_t i = 0, count = ir_count(ir, inst); i < count; i++) {
+            uint32_t operand = ir_arg(ir, inst, i);
+
+            note_use(s, operand, pins ? ir_block_of(ir, ir_value_or_none(operand)) : label);
+        }
     }
     s->code[ir_block(ir, home)->order] = ir_next(ir, end);
     return changed;

@@ -184,7 +184,7 @@ static bool had_hidden_fault(struct fuzzer *f, const spvmill_options *options,
         return true;
     /* This pass makes a kernel a shader. */
     if (options_have_pass(options, PASS_RECONVERGENCE) &&
-        declares(&ix, SpvOpCapability, SpvCapabilityKernel))
+        declares(&ix, SpvOpEntryPoint, SpvExecutionModelKernel))
         return true;
     /* A result is held to each rule of Vulkan that its input keeps, even if that breaks others. */
     for_vulkan.val.env = env_oldest_vulkan(ix.version);

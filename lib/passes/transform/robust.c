@@ -70,13 +70,17 @@ static uint32_t runtime_length(struct ir *ir, uint32_t chain, uint32_t n)
     uint32_t block = ir_arg(ir, holder, 0), type = pointee_of(ir, block);
     for (uint32_t i = 1; i < n - 1; i++)
         type = type_element(ir, type, constant_index(ir, ir_arg(ir, holder, i)));
+    uint32_t member = constant_index(ir, ir_arg(ir, holder, n - 1));
+    if (ir_op(ir, type) != SpvOpTypeStruct || member != ir_count(ir, type) - 1)
+        ir_refuse(ir, RULE, "%s holds an array whose length the shader cannot know",
+                  names_describe(ir, block));
     if (n > 2) {
         type = type_pointer(ir, type_storage(ir, ir_type(ir, block)), type);
         block = ir_build(ir, chain, SpvOpAccessChain, type, n - 1, ir_args(ir, holder));
         decor_pass_non_uniform(ir, chain, block);
     }
-    uint32_t member = ir_lit(ir, constant_index(ir, ir_arg(ir, holder, n - 1)));
-    return ir_build(ir, chain, SpvOpArrayLength, type_int(ir, 32, false), IR_ARGS(block, member));
+    return ir_build(ir, chain, SpvOpArrayLength, type_int(ir, 32, false),
+                    IR_ARGS(block, ir_lit(ir, member)));
 }
 
 static uint32_t clamped_index(struct ir *ir, uint32_t chain, uint32_t n, uint32_t type)

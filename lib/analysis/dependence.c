@@ -132,8 +132,7 @@ bool dependence_find_accesses(struct alias *alias, const struct loop_tree *tree,
     struct ir *ir = alias->ir;
     struct finder f = {alias, tree, loop, bounded_trips(ir, loop)};
 
-    LOOP_EACH_BLOCK(label, loop)
-    {
+    LOOP_EACH_BLOCK (label, loop) {
         IR_EACH_INST (ir, inst, label) {
             struct access access = {.inst = inst, .footprint = alias_footprint(alias, inst)};
 

@@ -289,9 +289,9 @@ uint32_t liveness_after_fission(const struct liveness *liveness, const struct lo
     uint32_t live = liveness->pressure[span.start].total, peak = 0;
 
     ir_clear_tags(ir);
-    LOOP_EACH_BLOCK(label, loop)
-    IR_EACH_INST (ir, inst, label)
-        predict_uses(&p, inst, halves[inst]);
+    LOOP_EACH_BLOCK (label, loop)
+        IR_EACH_INST (ir, inst, label)
+            predict_uses(&p, inst, halves[inst]);
 
     /* What is live throughout: the header's phis are counted below, and the second loop holds the
      * first one's results in place of the inputs that only the first one used. */
@@ -299,8 +299,7 @@ uint32_t liveness_after_fission(const struct liveness *liveness, const struct lo
         live -= is_live_in(liveness, phi, loop->header);
     VEC_EACH (input, &p.inputs)
         live -= half == SECOND_HALF && ir_tag(ir, input) == FIRST_HALF;
-    LOOP_EACH_BLOCK(label, loop)
-    {
+    LOOP_EACH_BLOCK (label, loop) {
         IR_EACH_INST (ir, inst, label) {
             bool is_result = outlives_loop(liveness, inst, loop) &&
                              (halves[inst] == FIRST_HALF || half == SECOND_HALF);

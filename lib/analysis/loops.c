@@ -94,8 +94,8 @@ uint32_t loop_size(const struct ir *ir, const struct loop *loop)
 {
     uint32_t size = 0;
 
-    LOOP_EACH_BLOCK(label, loop)
-    size += cfg_block_size(ir, label);
+    LOOP_EACH_BLOCK (label, loop)
+        size += cfg_block_size(ir, label);
     return size;
 }
 
@@ -109,8 +109,7 @@ struct loop_contents loop_contents(struct ir *ir, const struct loop *loop)
 {
     struct loop_contents contents = {0};
 
-    LOOP_EACH_BLOCK(label, loop)
-    {
+    LOOP_EACH_BLOCK (label, loop) {
         IR_EACH_INST (ir, inst, label) {
             contents.convergent |= is_convergent(ir, inst);
             if (ir_traits(ir, inst) & OP_WRITES) {

@@ -162,12 +162,12 @@ static void lead_out(struct ir *ir, const struct loop *loop)
 {
     uint32_t code = ir_first_code(ir, loop->merge);
 
-    LOOP_EACH_BLOCK(label, loop)
-    IR_EACH_INST (ir, inst, label)
-        if (ir_tag(ir, inst))
-            ir_set_tag(ir, inst,
-                       ir_is_data(ir, inst) ? add_exit_phi(ir, loop->merge, inst)
-                                            : remake(ir, inst, code));
+    LOOP_EACH_BLOCK (label, loop)
+        IR_EACH_INST (ir, inst, label)
+            if (ir_tag(ir, inst))
+                ir_set_tag(ir, inst,
+                           ir_is_data(ir, inst) ? add_exit_phi(ir, loop->merge, inst)
+                                                : remake(ir, inst, code));
 }
 
 void loops_close(struct ir *ir, struct loop **loops, uint32_t count, bool *closed)

@@ -250,10 +250,10 @@ bool is_promotable_access(const struct ir *ir, uint32_t inst)
 
 static bool uses_variables(const struct ir *ir, const struct loop *loop)
 {
-    LOOP_EACH_BLOCK(label, loop)
-    IR_EACH_INST (ir, inst, label)
-        if (is_promotable_access(ir, inst))
-            return true;
+    LOOP_EACH_BLOCK (label, loop)
+        IR_EACH_INST (ir, inst, label)
+            if (is_promotable_access(ir, inst))
+                return true;
     return false;
 }
 

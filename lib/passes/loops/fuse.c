@@ -129,10 +129,10 @@ static const char *sort_between(struct loop_job *job, struct fusion *f)
             passed.writes |= goes_down ? footprint.writes : 0;
         }
     }
-    LOOP_EACH_BLOCK(label, f->second)
-    IR_EACH_INST (ir, inst, label)
-        if (waits_for_first(ir, f, inst))
-            return "the next loop uses a result of this one";
+    LOOP_EACH_BLOCK (label, f->second)
+        IR_EACH_INST (ir, inst, label)
+            if (waits_for_first(ir, f, inst))
+                return "the next loop uses a result of this one";
     return NULL;
 }
 

@@ -91,9 +91,9 @@ static bool find_control(struct grouper *g)
     struct ir *ir = g->ir;
     const struct loop *loop = g->loop;
 
-    LOOP_EACH_BLOCK(label, loop)
-    if (steers(ir, loop, label))
-        need(g, ir_terminator(ir, label));
+    LOOP_EACH_BLOCK (label, loop)
+        if (steers(ir, loop, label))
+            need(g, ir_terminator(ir, label));
     IR_EACH_PHI (ir, phi, loop->header)
         if (is_counter(g, phi))
             need(g, phi);
@@ -174,8 +174,7 @@ static void unite_by_uses(struct grouper *g)
     struct ir *ir = g->ir;
     uint8_t *group = g->groups->group;
 
-    LOOP_EACH_BLOCK(label, g->loop)
-    {
+    LOOP_EACH_BLOCK (label, g->loop) {
         uint32_t guard = guard_of(g, label);
 
         IR_EACH_INST (ir, inst, label) {
@@ -311,8 +310,7 @@ const char *loop_groups_find(struct loop_job *job, const struct loop *loop,
     struct grouper g = {.ir = job->ir, .job = job, .loop = loop, .groups = groups};
 
     ir_clear_tags(g.ir);
-    LOOP_EACH_BLOCK(label, loop)
-    {
+    LOOP_EACH_BLOCK (label, loop) {
         IR_EACH_INST (g.ir, inst, label) {
             ir_set_tag(g.ir, inst, true);
             groups->group[inst] = GROUP_OPEN;

@@ -35,8 +35,7 @@ struct invariance invariance_of(struct loop_job *job, const struct loop *loop)
     struct trip_count trips;
     bool passes = trip_count_of(ir, loop, &trips) && trips.count && trips.count != UNKNOWN_ROUNDS;
 
-    LOOP_EACH_BLOCK(label, loop)
-    {
+    LOOP_EACH_BLOCK (label, loop) {
         uint32_t place = ir_block(ir, label)->order;
 
         IR_EACH_INST (ir, inst, label) {
@@ -100,8 +99,7 @@ static const char *plan_hoisting(struct loop_job *job, struct loop_plan *plan)
     bool any_invariant = false, gains = false;
 
     ir_clear_tags(ir);
-    LOOP_EACH_BLOCK(label, plan->loop)
-    {
+    LOOP_EACH_BLOCK (label, plan->loop) {
         IR_EACH_INST (ir, inst, label) {
             if (!ir_type(ir, inst) || !has_invariant_operands(ir, plan->loop, inst))
                 continue;

@@ -70,8 +70,7 @@ static const char *find_flips(struct loop_job *job, struct loop_plan *plan, uint
     bool any[2] = {false, false}, too_far = false;
     struct flip flip;
 
-    LOOP_EACH_BLOCK(label, plan->loop)
-    {
+    LOOP_EACH_BLOCK (label, plan->loop) {
         if (!find_flip(job->ir, plan->loop, &p->trips, label, &flip))
             continue;
         if (flip.rounds > most_rounds) {

@@ -56,14 +56,14 @@ static void assign_halves(struct loop_job *job, const struct loop *loop, uint32_
     struct ir *ir = job->ir;
     struct splitter *s = job->shared;
 
-    LOOP_EACH_BLOCK(label, loop)
-    IR_EACH_INST (ir, inst, label)
-        s->halves[inst] = own_halves(job, loop, inst, cut);
+    LOOP_EACH_BLOCK (label, loop)
+        IR_EACH_INST (ir, inst, label)
+            s->halves[inst] = own_halves(job, loop, inst, cut);
     IR_EACH_PHI (ir, phi, loop->merge)
         share_operands(ir, loop, s, phi, BOTH_HALVES);
-    LOOP_EACH_BLOCK(label, loop)
-    IR_EACH_PHI (ir, phi, label)
-        share_operands(ir, loop, s, phi, s->halves[phi]);
+    LOOP_EACH_BLOCK (label, loop)
+        IR_EACH_PHI (ir, phi, label)
+            share_operands(ir, loop, s, phi, s->halves[phi]);
     for (uint32_t place = loop->end; place-- > loop->first;) {
         uint32_t label = job->function->blocks.at[place];
 
@@ -143,8 +143,7 @@ static const char *plan_split(struct loop_job *job, struct loop_plan *plan)
     assign_halves(job, plan->loop, best_cut(job, plan->loop));
 
     const uint8_t *halves = ((struct splitter *)job->shared)->halves;
-    LOOP_EACH_BLOCK(label, plan->loop)
-    {
+    LOOP_EACH_BLOCK (label, plan->loop) {
         IR_EACH_INST (ir, inst, label) {
             plan->growth += halves[inst] == BOTH_HALVES;
             /* What the second half computes stays where it is. */
@@ -201,8 +200,7 @@ static void apply(struct loop_job *job, const struct loop_plan *plan)
         ir_insert(ir, copy, ir_terminator(ir, middle));
         ir_replace(ir, phi, copy);
     }
-    LOOP_EACH_BLOCK(label, loop)
-    {
+    LOOP_EACH_BLOCK (label, loop) {
         IR_EACH_INST (ir, inst, label) {
             if (!(halves[inst] & FIRST_HALF))
                 drop(ir, clone_of(ir, inst));

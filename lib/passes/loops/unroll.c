@@ -170,8 +170,8 @@ static bool rehearse(struct rehearsal *r, uint64_t most_rounds, uint64_t most_co
     r->goes = ARENA_NEW(r->ir->scratch, uint32_t, loop->end - loop->first);
     ir_clear_tags(r->ir);
     for (uint32_t pred = loop->entry; enter_round(r, pred); pred = loop->latch) {
-        LOOP_EACH_BLOCK(label, loop)
-        r->goes[ir_block(r->ir, label)->order - loop->first] = rehearse_block(r, label);
+        LOOP_EACH_BLOCK (label, loop)
+            r->goes[ir_block(r->ir, label)->order - loop->first] = rehearse_block(r, label);
         if (r->cost > most_cost || (r->round >= TELLING_ROUNDS && !is_worth_it(r)))
             return false;
         if (!may_go(r, loop->latch, loop->header))

@@ -150,8 +150,7 @@ static const char *plan_unswitching(struct loop_job *job, struct loop_plan *plan
     if (contents.has_barrier)
         return "it has a barrier, or a call that may hold one";
     struct invariance invariance = invariance_of(job, plan->loop);
-    LOOP_EACH_BLOCK(label, plan->loop)
-    {
+    LOOP_EACH_BLOCK (label, plan->loop) {
         u->label = label;
 
         const char *why = judge(job, &contents, &invariance, u);
@@ -161,10 +160,10 @@ static const char *plan_unswitching(struct loop_job *job, struct loop_plan *plan
     }
     if (reason)
         return reason;
-    LOOP_EACH_BLOCK(label, plan->loop)
-    IR_EACH_INST (ir, inst, label)
-        if (ir_tag(ir, inst))
-            u32vec_push(ir->scratch, &u->hoisted, inst);
+    LOOP_EACH_BLOCK (label, plan->loop)
+        IR_EACH_INST (ir, inst, label)
+            if (ir_tag(ir, inst))
+                u32vec_push(ir->scratch, &u->hoisted, inst);
     plan->growth = (uint64_t)(u->targets.count - 1) * loop_size(ir, plan->loop);
     plan->needs_closing = true;
     plan->done = "is unswitched";

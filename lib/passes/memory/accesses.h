@@ -10,9 +10,10 @@
  * address, whose alignment would matter. */
 static inline bool access_can_resize(struct ir *ir, uint32_t access)
 {
-    uint32_t storage = type_storage(ir, ir_type(ir, ir_arg(ir, access, 0)));
+    uint32_t type = ir_type(ir, ir_arg(ir, access, 0));
 
-    return ir->logical && storage != SpvStorageClassPhysicalStorageBuffer &&
+    return ir->logical && ir_op(ir, type) == SpvOpTypePointer &&
+           type_storage(ir, type) != SpvStorageClassPhysicalStorageBuffer &&
            ir_count(ir, access) == (ir_op(ir, access) == SpvOpLoad ? 1 : 2) &&
            access_is_plain(ir, access);
 }

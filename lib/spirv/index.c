@@ -159,12 +159,16 @@ static bool decode_operands(struct index *ix, struct arena *arena, uint32_t inst
            fault(&d, FAULT_MISSING_OPERAND, cursor_next(&d.cursor)->kind);
 }
 
-/* A constant of one word, and an extended instruction that is plain. Fails on all else. */
+/* A phi, a constant of one word, and an extended instruction that is plain. Fails on all else. */
 static inline bool take_frequent(const struct index *ix, const struct index_inst *inst)
 {
     const uint32_t *words = ix->words + inst->offset;
     uint8_t *kinds = ix->kinds + inst->offset;
 
+    if (inst->opcode == SpvOpPhi && inst->word_count > 3) {
+        memset(kinds + 3, KIND_IdRef, inst->word_count - 3u);
+        return inst->word_count % 2;
+    }
     if (inst->opcode == SpvOpConstant && inst->word_count == 4) {
         uint32_t type = index_def(ix, inst->type), opcode = ix->insts[type].opcode;
 

@@ -342,6 +342,13 @@ static inline const struct grammar_op *find_op(struct assembler *a, enum ext_set
     return &grammar_ops[*place];
 }
 
+/* The disassembler says so also for the few masks whose grammar has no name for 0. */
+static bool is_empty_mask(const struct grammar_kind *table, struct token token)
+{
+    return table->category == CATEGORY_BitEnum && token.length == strlen("None") &&
+           memcmp(token.chars, "None", token.length) == 0;
+}
+
 static bool encode_enumerant(struct assembler *a, uint32_t kind)
 {
     const struct grammar_kind *table = &grammar_kinds[kind];
@@ -351,9 +358,9 @@ static bool encode_enumerant(struct assembler *a, uint32_t kind)
     for (const char *at = a->token->chars, *bar = at; bar; at = bar ? bar + 1 : end) {
         bar = table->category == CATEGORY_BitEnum ? memchr(at, '|', (size_t)(end - at)) : NULL;
         struct token part = {at, (uint32_t)((bar ? bar : end) - at)};
-        uint32_t bits;
+        uint32_t bits = 0;
 
-        if (!find_enumerant(a, kind, part, &bits))
+        if (!find_enumerant(a, kind, part, &bits) && !is_empty_mask(table, part))
             return fail(a, part, "unknown %s %s", table->name,
                         quote(a, part.length ? part : *a->token));
         value |= bits;

@@ -240,6 +240,13 @@ static void keeps_what_depends_on_an_unknown_instruction(void **state)
                       SPVMILL_DIS_UNKNOWN_OPCODES);
 }
 
+static void keeps_a_mask_with_no_name_for_zero(void **state)
+{
+    (void)state;
+    if (grammar_op(SpvOpCooperativeMatrixReduceNV)->name)
+        assert_round_trip(assemble("%1 = OpCooperativeMatrixReduceNV %2 %3 None %4", 0), 0);
+}
+
 /* More names than the assembler's cache holds, which differ only at one place. */
 static void tells_names_apart(void **state)
 {
@@ -313,6 +320,7 @@ int main(void)
         cmocka_unit_test(keeps_every_number),
         cmocka_unit_test(keeps_random_instructions),
         cmocka_unit_test(keeps_what_depends_on_an_unknown_instruction),
+        cmocka_unit_test(keeps_a_mask_with_no_name_for_zero),
         cmocka_unit_test(tells_names_apart),
         cmocka_unit_test(reads_numeric_ids),
         cmocka_unit_test(scans_blocks_as_single_tokens),

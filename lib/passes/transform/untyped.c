@@ -144,6 +144,16 @@ static void scale_difference(struct ir *ir, uint32_t inst, uint32_t stride)
     ir_rewrite(ir, inst, SpvOpSDiv, IR_ARGS(bytes, constant_scalar(ir, type, stride)));
 }
 
+/* Validators take a copy of a pointer into an array of blocks for the whole array. */
+static void start_before_copies(struct ir *ir, uint32_t inst)
+{
+    for (uint32_t base; ir_op(ir, base = ir_arg(ir, inst, 0)) == SpvOpCopyObject;) {
+        ir_spend(ir, 1);
+        decor_pass_non_uniform(ir, base, inst);
+        ir_set_arg(ir, inst, 0, ir_arg(ir, base, 0));
+    }
+}
+
 static void convert_instruction(struct ir *ir, uint32_t inst)
 {
     uint32_t op = ir_op(ir, inst), pointer = ir_arg(ir, inst, 0);
@@ -152,6 +162,8 @@ static void convert_instruction(struct ir *ir, uint32_t inst)
     if (untyped_form(op)) {
         if (ir_op(ir, type_without_arrays(ir, pointee_of(ir, pointer))) == SpvOpTypeMatrix)
             ir_refuse(ir, RULE, "an access chain starts at a matrix whose layout is not known");
+        if (op != SpvOpArrayLength)
+            start_before_copies(ir, inst);
         insert_type(ir, inst, untyped_form(op), 0, pointee_of(ir, pointer));
     } else if (op == SpvOpCopyMemory) {
         module_split_copy(ir, inst);

@@ -479,10 +479,11 @@ static void emit_merge(struct emitter *e, uint32_t header)
     end_instruction(e, out, start);
 }
 
-static inline bool goes_through_undef(const struct ir *ir, uint32_t inst)
+static inline bool has_unusual_pointer(const struct ir *ir, uint32_t inst)
 {
-    return (ir_op(ir, inst) == SpvOpLoad || ir_op(ir, inst) == SpvOpStore) &&
-           ir_op(ir, ir_arg(ir, inst, 0)) == SpvOpUndef;
+    return (ir_op(ir, inst) == SpvOpLoad || ir_op(ir, inst) == SpvOpStore) && ir->logical &&
+           ir_op(ir, ir_arg(ir, inst, 0)) != SpvOpAccessChain &&
+           ir_op(ir, ir_arg(ir, inst, 0)) != SpvOpVariable;
 }
 
 static void hide_forbidden_constants(struct emitter *e, uint32_t inst)
@@ -521,7 +522,7 @@ static void emit_function(struct emitter *e, struct ir_function *function)
             if (inst == terminator && ir_block(ir, label)->construct)
                 emit_merge(e, label);
             has_sampled_image |= ir_op(ir, inst) == SpvOpSampledImage;
-            if (has_sampled_image || goes_through_undef(ir, inst) ||
+            if (has_sampled_image || has_unusual_pointer(ir, inst) ||
                 ir_may_forbid_constant(ir_op(ir, inst)))
                 hide_forbidden_constants(e, inst);
             if (!write_if_usual(e, &e->out[SECTION_CODE], inst))

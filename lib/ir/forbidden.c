@@ -73,10 +73,17 @@ static uint32_t undeclared_ray_flag(const struct ir *ir, uint32_t inst, uint32_t
                : NO_OPERAND;
 }
 
-/* A phi or a copy can fold to one, and OpCopyMemory may take one. */
-static bool is_undefined_pointer(const struct ir *ir, uint32_t pointer)
+/* A logical pointer that no access may name, though it may name a copy. All but OpUndef come only
+ * from modules that are yet to be legalised. */
+static bool is_loose_pointer(const struct ir *ir, uint32_t pointer)
 {
-    return ir_op(ir, pointer) == SpvOpUndef && ir->logical &&
+    uint32_t op = ir_op(ir, pointer);
+    bool varies = op == SpvOpLoad || op == SpvOpPhi || op == SpvOpSelect ||
+                  op == SpvOpFunctionCall || op == SpvOpConstantNull;
+
+    return (op == SpvOpUndef ||
+            (varies && !ir_has_capability(ir, SpvCapabilityVariablePointersStorageBuffer))) &&
+           ir->logical &&
            type_storage(ir, ir_type(ir, pointer)) != SpvStorageClassPhysicalStorageBuffer;
 }
 
@@ -112,9 +119,9 @@ uint32_t ir_forbidden_constant(struct ir *ir, uint32_t inst)
     case SpvOpRayQueryInitializeKHR:
         return undeclared_ray_flag(ir, inst, 2);
     case SpvOpLoad:
-        return is_undefined_pointer(ir, ir_arg(ir, inst, 0)) ? 0 : NO_OPERAND;
+        return is_loose_pointer(ir, ir_arg(ir, inst, 0)) ? 0 : NO_OPERAND;
     case SpvOpStore:
-        if (is_undefined_pointer(ir, ir_arg(ir, inst, 0)))
+        if (is_loose_pointer(ir, ir_arg(ir, inst, 0)))
             return 0;
         return ir_op(ir, ir_arg(ir, inst, 1)) == SpvOpSampledImage &&
                        !ir_has_capability(ir, SpvCapabilityBindlessTextureNV)

@@ -129,6 +129,9 @@ static bool asks_too_much(struct fuzzer *f, const spvmill_options *options, spvm
         {PASS_AMD, "operand-type"},
         {PASS_AMD, "result-type"},
         {PASS_AMD, "constituents"},
+        {PASS_AMD, "id-not-value"},
+        /* The Vulkan memory model has stricter rules for memory semantics. */
+        {PASS_MEMORY_MODEL, "semantics-"},
         /* Outside Vulkan a buffer need not be a Block, and then its layout is not checked. */
         {PASS_UNTYPED, "layout-"},
         {PASS_DESCRIPTOR_PARTS, "decoration-access"},

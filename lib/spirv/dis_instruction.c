@@ -90,7 +90,8 @@ struct literal_format dis_number(const struct index *ix, uint32_t inst, uint32_t
     uint32_t type = index_def(ix, ix->insts[typed].type);
 
     *bits = index_word(ix, inst, n);
-    if (!type || n >= ix->insts[inst].word_count ||
+    /* The assembler knows a selector's type only if that came first. */
+    if (!type || type > typed || n >= ix->insts[inst].word_count ||
         index_kinds(ix, inst)[n] != KIND_LiteralContextDependentNumber)
         return (struct literal_format){0};
     struct literal_format format = literal_format_of(index_words(ix, type));

@@ -247,6 +247,12 @@ static void keeps_a_mask_with_no_name_for_zero(void **state)
         assert_round_trip(assemble("%1 = OpCooperativeMatrixReduceNV %2 %3 None %4", 0), 0);
 }
 
+static void keeps_a_switch_whose_type_comes_late(void **state)
+{
+    (void)state;
+    assert_round_trip(assemble("%2 = OpUndef %1 %1 = OpTypeInt 32 0 OpSwitch %2 %3 !1 %3", 0), 0);
+}
+
 /* More names than the assembler's cache holds, which differ only at one place. */
 static void tells_names_apart(void **state)
 {
@@ -321,6 +327,7 @@ int main(void)
         cmocka_unit_test(keeps_random_instructions),
         cmocka_unit_test(keeps_what_depends_on_an_unknown_instruction),
         cmocka_unit_test(keeps_a_mask_with_no_name_for_zero),
+        cmocka_unit_test(keeps_a_switch_whose_type_comes_late),
         cmocka_unit_test(tells_names_apart),
         cmocka_unit_test(reads_numeric_ids),
         cmocka_unit_test(scans_blocks_as_single_tokens),

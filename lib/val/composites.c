@@ -65,7 +65,8 @@ static void check_tensor_parts(struct val *v, uint32_t inst, const struct val_ty
                   val_name(v, type->id));
         return;
     }
-    if (val_opcode(v, shape) != SpvOpConstantComposite ||
+    if ((val_opcode(v, shape) != SpvOpConstantComposite &&
+         val_opcode(v, shape) != SpvOpSpecConstantComposite) ||
         (val_constant(v, val_word(v, shape, 3), &length) &&
          !check_count(v, inst, val_word_count(v, inst) - 3, (uint32_t)length)))
         return;

@@ -280,6 +280,14 @@ static bool is_wrong_length(struct ir *ir, struct lengths *lengths, uint32_t ope
            length > map_get(&lengths->most, open);
 }
 
+static bool has_zero_operand(const struct ir *ir, uint32_t value)
+{
+    for (uint32_t i = 0; i < ir_count(ir, value); i++)
+        if (constant_is_zero(ir, ir_arg(ir, value, i)))
+            return true;
+    return false;
+}
+
 bool fold_declarations(struct ir *ir)
 {
     struct lengths lengths = {0};
@@ -305,8 +313,9 @@ bool fold_declarations(struct ir *ir)
             continue;
         if (!decor_has(ir, global, DECOR_BUILT_IN)) {
             ir_replace(ir, global, constant);
-        } else if (op == SpvOpSpecConstantComposite) {
-            /* The workgroup size acts by its decoration, so it keeps its identity. */
+        } else if (op == SpvOpSpecConstantComposite && !has_zero_operand(ir, global)) {
+            /* The workgroup size acts by its decoration, so it keeps its identity. As a plain
+             * constant it may have no dimension of 0. */
             ir_at(ir, global)->op = SpvOpConstantComposite;
         } else {
             continue;

@@ -219,6 +219,15 @@ static void read_line(struct loader *l, uint32_t inst)
     move_to(l, place);
 }
 
+/* A later version may add operands. One that names a value of the code cannot be kept up with it.
+ */
+static void drop_added_values(struct ir *ir, uint32_t inst)
+{
+    for (uint32_t i = EXT_OPERANDS; i < ir_count(ir, inst); i++)
+        if (ir_is_local(ir, ir_arg(ir, inst, i)))
+            ir_at(ir, inst)->count = (uint16_t)i;
+}
+
 static void read_debug_instruction(struct loader *l, uint32_t inst)
 {
     struct ir *ir = l->ir;
@@ -235,9 +244,11 @@ static void read_debug_instruction(struct loader *l, uint32_t inst)
         ir->debug_set = ir_arg(ir, inst, EXT_SET);
         move_to(l, place);
     } else if (number == DEBUG_LINE || number == DEBUG_NO_LINE) {
+        drop_added_values(ir, inst);
         place.debug_line = number == DEBUG_LINE && count > EXT_OPERANDS + 1 ? inst : 0;
         move_to(l, place);
     } else if (number == DEBUG_FUNCTION_DEFINITION) {
+        drop_added_values(ir, inst);
         l->function->debug_definition = inst;
     } else if (number == DEBUG_DECLARE || number == DEBUG_VALUE) {
         ir_at(ir, inst)->location = l->location;

@@ -210,8 +210,7 @@ static bool choose_steps(const struct pipeline_run *run, struct arena *arena,
     const struct pipeline_options *options = run->options;
     bool only_transforms = run->part == PIPELINE_TRANSFORMS || options->pass_limit == 0;
 
-    if (run->part == PIPELINE_WITHOUT_SIZE_RECIPE || run->notes ||
-        (!only_transforms && options->pass_limit < options->steps.count))
+    if (run->notes || (!only_transforms && options->pass_limit < options->steps.count))
         return false;
     *chosen = *options;
     chosen->steps.count = chosen->steps.capacity = 0;
@@ -219,7 +218,8 @@ static bool choose_steps(const struct pipeline_run *run, struct arena *arena,
         enum pass_id pass = options->steps.at[i].pass;
 
         if (pass_flag(pass)->kind != SPVMILL_FLAG_TRANSFORMING &&
-            (only_transforms || bits_test(options->skipped, pass)))
+            (only_transforms || bits_test(options->skipped, pass) ||
+             (pass == PASS_OS && run->part == PIPELINE_WITHOUT_SIZE_RECIPE)))
             continue;
         if (!shortcuts[pass].concerns && !shortcuts[pass].edit)
             return false;

@@ -191,6 +191,17 @@ static void the_size_recipe_never_grows_a_module(void **state)
 
     assert_true(result_of(f, "-O").word_count > f->input.word_count);
     assert_true(result_of(f, "-Os").word_count < f->input.word_count);
+
+    /* The IR flattens a group, which stripping alone does not. */
+    f->input = must_assemble(
+        &f->arena, "",
+        "OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450\n"
+        "OpName %a \"a\" OpDecorate %g LinkageAttributes \"a_long_name_for_all\" Export\n"
+        "%g = OpDecorationGroup OpGroupDecorate %g %a %b %c\n"
+        "%int = OpTypeInt 32 1 %p = OpTypePointer Private %int\n"
+        "%a = OpVariable %p Private %b = OpVariable %p Private %c = OpVariable %p Private\n");
+    assert_int_equal(result_of(f, "--strip-debug -Os").word_count,
+                     result_of(f, "--strip-debug").word_count);
 }
 
 /* A function of selections, each inside the last, with a call of `callee` in the innermost. */

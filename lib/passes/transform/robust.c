@@ -5,6 +5,7 @@
  * Refuses: pointers and arrays whose bounds the shader cannot know.
  * Cost:    O(operands of the access chains).
  */
+#include "analysis/effects.h"
 #include "passes/passes.h"
 #include "passes/transform/module.h"
 
@@ -74,6 +75,11 @@ static uint32_t runtime_length(struct ir *ir, uint32_t chain, uint32_t n)
     if (ir_op(ir, type) != SpvOpTypeStruct || member != ir_count(ir, type) - 1)
         ir_refuse(ir, RULE, "%s holds an array whose length the shader cannot know",
                   names_describe(ir, block));
+    uint32_t root = pointer_root(ir, block);
+    if (!ir_is_variable(ir, root) && ir_op(ir, root) != SpvOpFunctionParameter)
+        ir_refuse(ir, RULE,
+                  "%s is reached through a variable pointer, which OpArrayLength cannot take",
+                  names_describe(ir, root));
     if (n > 2) {
         type = type_pointer(ir, type_storage(ir, ir_type(ir, block)), type);
         block = ir_build(ir, chain, SpvOpAccessChain, type, n - 1, ir_args(ir, holder));

@@ -26,8 +26,13 @@ static uint32_t operand(const struct site *s, uint32_t n)
     return ir_arg(s->ir, s->inst, EXT_OPERANDS + n);
 }
 
+/* No validator checks the operands of AMD's sets. */
 static uint32_t lane(const struct site *s, uint32_t vector, uint32_t n)
 {
+    if (ir_op(s->ir, ir_type(s->ir, vector)) != SpvOpTypeVector ||
+        n >= type_lanes(s->ir, ir_type(s->ir, vector)))
+        ir_refuse(s->ir, "amd-operand",
+                  "an AMD instruction needs a vector of at least %u components", n + 1);
     return BUILD(s, SpvOpCompositeExtract, type_scalar(s->ir, ir_type(s->ir, vector)), vector,
                  ir_lit(s->ir, n));
 }

@@ -117,6 +117,14 @@ static void *help(void *argument)
     return NULL;
 }
 
+/* Tasks may fork. ASan's allocator, unlike the C library's, stays locked in the child if another
+ * thread was in it. ThreadSanitizer's build is the one that checks the threads. */
+#ifdef __SANITIZE_ADDRESS__
+enum { USES_THREADS = false };
+#else
+enum { USES_THREADS = true };
+#endif
+
 void pool_run(struct pool *pool, size_t task_count, pool_task *task, void *user)
 {
     struct round round = {pool, task, user, task_count, .over = {-1, -1}};
@@ -124,7 +132,7 @@ void pool_run(struct pool *pool, size_t task_count, pool_task *task, void *user)
     struct helper *helpers;
     pthread_attr_t small;
 
-    if (wanted <= 1 || pipe2(round.over, O_CLOEXEC) != 0) {
+    if (!USES_THREADS || wanted <= 1 || pipe2(round.over, O_CLOEXEC) != 0) {
         take_tasks(&round, 0);
         return;
     }

@@ -72,12 +72,13 @@ test_returns_the_tokens_of_a_fifo() {
 test_takes_tokens_from_make() {
     need strace
     (($(nproc) > 1)) || skip 'there is one CPU'
+    ! is_sanitized || skip 'under ASan there is one thread'
     strace -o calls true || skip 'strace does not work here'
     many in/many 60
     printf 'all:\n\t+strace -f -e trace=write -o calls "%s" run --no-cache in -o out\n' "$SPVMILL" >Makefile
     # The run could end before a second thread has had a turn.
     for _ in {1..20}; do
-        ASAN_OPTIONS=detect_leaks=0 exits 0 make -j 3
+        exits 0 make -j 3
         is_silent
         if grep -q '"+", 1' calls; then return; fi
     done

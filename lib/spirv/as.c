@@ -1,4 +1,4 @@
-/* as.c: spvmill_assemble: turns assembly text into words, in one pass that the grammar drives.
+/* as.c: turns assembly text into words, in one pass that the grammar drives.
  *
  * It checks only what it needs in order to encode, so that invalid modules can be written. Line
  * breaks mean nothing: an instruction ends where its operands do, or where the next one starts.
@@ -26,8 +26,9 @@ struct assembler {
     struct scanner *scanner;
     u32vec words;
 
-    struct symbols ids; /* the id of each name */
-    uint32_t *numbered; /* the same for a name that is a number up to `dense_limit` */
+    struct symbols ids;        /* the id of each name */
+    uint32_t *numbered;        /* the same for a name that is a number up to `dense_limit` */
+    const char *short_ids_end; /* token_short_id serves for the tokens before this */
     struct recent recent;
     struct map reserved; /* the numbers that the text uses as ids, if they are preserved */
     bool reserved_known;
@@ -185,16 +186,16 @@ static bool encode_new_id(struct assembler *a, struct token token, uint32_t *kno
 
 static inline bool encode_id(struct assembler *a, struct token token)
 {
-    uint32_t number = token_short_id(token, a->end);
+    uint32_t number = token.chars < a->short_ids_end ? token_short_id(token) : 0;
 
-    if (number && number <= a->dense_limit && !(a->flags & SPVMILL_AS_PRESERVE_NUMERIC_IDS)) {
+    if (number && number <= a->dense_limit) {
         if (!a->numbered[number]) {
             a->numbered[number] = ++a->last_named;
             a->bound = a->last_named + 1;
         }
         return emit(a, a->numbered[number]);
     }
-    uint32_t *known = recent_value(&a->recent, MEANS_ID, token, a->end);
+    uint32_t *known = recent_value(&a->recent, MEANS_ID, token);
 
     return *known ? emit(a, *known) : encode_new_id(a, token, known);
 }
@@ -311,7 +312,7 @@ static inline bool find_enumerant(struct assembler *a, uint32_t kind, struct tok
                                   uint32_t *value)
 {
     const struct grammar_kind *table = &grammar_kinds[kind];
-    uint32_t *known = recent_value(&a->recent, kind, token, a->end); /* 1 + the value */
+    uint32_t *known = recent_value(&a->recent, kind, token); /* 1 + the value */
 
     if (!*known) {
         const struct grammar_name *name =
@@ -329,7 +330,7 @@ static inline bool find_enumerant(struct assembler *a, uint32_t kind, struct tok
 static inline const struct grammar_op *find_op(struct assembler *a, enum ext_set set,
                                                struct token token)
 {
-    uint32_t *place = recent_value(&a->recent, MEANS_INSTRUCTION + set, token, a->end);
+    uint32_t *place = recent_value(&a->recent, MEANS_INSTRUCTION + set, token);
 
     if (!*place) {
         const struct grammar_name *name = grammar_find_name(
@@ -444,24 +445,30 @@ static bool encode_raw_operands(struct assembler *a)
     return true;
 }
 
-static inline bool at_id_operand(const struct assembler *a)
+static inline bool is_id_operand(const struct token *token)
 {
-    return a->token->length && a->token->chars[0] == '%' && !is_equals_sign(a->token[1]);
+    return token->length && token->chars[0] == '%' && !is_equals_sign(token[1]);
 }
 
-/* Most instructions are nothing but ids. Takes those at the start of this one, and moves `*place`,
- * in grammar_operands, past them. The text is asked first, since it answers sooner than the grammar
- * when the processor has guessed wrong. */
-static bool encode_leading_ids(struct assembler *a, uint32_t *place)
+static inline bool is_digit_operand(const struct token *token)
+{
+    return token->length == 1 && (uint8_t)(token->chars[0] - '0') < 10 && !is_equals_sign(token[1]);
+}
+
+/* Most instructions are ids, and perhaps indices of one digit. Takes those at the start of this
+ * one, and moves `*place`, in grammar_operands, past them. The text is asked first, since it
+ * answers sooner than the grammar when the processor has guessed wrong. */
+static bool encode_plain_operands(struct assembler *a, uint32_t *place)
 {
     const struct grammar_operand *operand = &grammar_operands[*place];
+    const struct token *token = a->token;
 
     if (a->op->has_type) {
-        if (!at_id_operand(a))
+        if (!is_id_operand(token))
             return true;
-        if (!encode_id(a, *a->token))
+        if (!encode_id(a, *token))
             return false;
-        advance(a);
+        token = scanner_next(a->scanner, token);
         operand++;
     }
     if (a->result.length) {
@@ -469,11 +476,18 @@ static bool encode_leading_ids(struct assembler *a, uint32_t *place)
             return false;
         operand++;
     }
-    for (; at_id_operand(a) && kind_is_id(operand->kind); advance(a)) {
-        if (!encode_id(a, *a->token))
+    for (; is_id_operand(token) && kind_is_id(operand->kind);
+         token = scanner_next(a->scanner, token)) {
+        if (!encode_id(a, *token))
             return false;
         operand += operand->quantifier != ANY_NUMBER;
     }
+    for (; is_digit_operand(token) && operand->kind == KIND_LiteralInteger;
+         token = scanner_next(a->scanner, token)) {
+        emit(a, (uint32_t)(token->chars[0] - '0'));
+        operand += operand->quantifier != ANY_NUMBER;
+    }
+    a->token = token;
     *place = (uint32_t)(operand - grammar_operands);
     return true;
 }
@@ -482,9 +496,10 @@ static bool encode_operands(struct assembler *a)
 {
     uint32_t place = a->op->operands;
 
-    if (!encode_leading_ids(a, &place))
+    if (!encode_plain_operands(a, &place))
         return false;
-    if (grammar_operands[place].kind == KIND_NONE && at_instruction_end(a))
+    const struct grammar_operand *next = &grammar_operands[place];
+    if ((next->kind == KIND_NONE || next->quantifier != ONE) && at_instruction_end(a))
         return true;
     a->raw = false;
     cursor_start(&a->cursor, place);
@@ -640,7 +655,8 @@ static spvmill_status assemble(spvmill_context *ctx, void *arguments)
     }
     a.end = a.text + request->length;
     a.scanner = ARENA_NEW(a.scratch, struct scanner, 1);
-    a.recent = recent_create(a.scratch, request->length);
+    a.recent = recent_create(a.scratch, a.text, request->length);
+    a.short_ids_end = a.flags & SPVMILL_AS_PRESERVE_NUMERIC_IDS ? a.text : a.recent.tail;
     a.dense_limit = (uint32_t)request->length / 32;
     a.numbered = ARENA_ZERO(a.scratch, uint32_t, a.dense_limit + 1);
     a.dense_formats = ARENA_ZERO(a.scratch, uint32_t, a.dense_limit + 2);

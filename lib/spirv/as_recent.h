@@ -21,39 +21,48 @@ struct recent_entry {
 
 struct recent {
     struct recent_entry *entries;
-    uint32_t shift; /* takes a hash to a place */
+    const char *tail; /* a token before this has RECENT_CHARS to read */
+    uint32_t shift;   /* takes a hash to a place */
     uint32_t spare;
 };
 
 /* A short text gets few entries, which are quick to clear. */
-static inline struct recent recent_create(struct arena *arena, size_t text_length)
+static inline struct recent recent_create(struct arena *arena, const char *text, size_t length)
 {
-    uint32_t bits = text_length < 4000 ? 7 : text_length < 16000 ? 8 : text_length < 64000 ? 9 : 10;
+    uint32_t bits = length < 4000 ? 8 : length < 16000 ? 9 : length < 64000 ? 10 : 11;
 
-    return (struct recent){ARENA_ZERO(arena, struct recent_entry, 1 << bits), 64 - bits, 0};
+    return (struct recent){
+        .entries = ARENA_ZERO(arena, struct recent_entry, 1 << bits),
+        .tail = length > RECENT_CHARS ? text + length - RECENT_CHARS : text,
+        .shift = 64 - bits,
+    };
+}
+
+static inline uint64_t recent_chunk(struct token token, uint32_t n)
+{
+    static const uint64_t masks[2 * RECENT_CHUNKS] = {UINT64_MAX, UINT64_MAX, UINT64_MAX};
+    uint64_t chunk, mask;
+
+    memcpy(&chunk, token.chars + n * sizeof chunk, sizeof chunk);
+    memcpy(&mask, (const char *)&masks[RECENT_CHUNKS + n] - token.length, sizeof mask);
+    return chunk & mask;
 }
 
 /* Where the value of a token with this meaning is kept; it is 0 if it is not known, or forgotten.
- * Characters after the token may be read, up to `end`. */
-static inline uint32_t *recent_value(struct recent *recent, uint32_t meaning, struct token token,
-                                     const char *end)
+ */
+static inline uint32_t *recent_value(struct recent *recent, uint32_t meaning, struct token token)
 {
-    static const uint64_t masks[2 * RECENT_CHUNKS] = {UINT64_MAX, UINT64_MAX, UINT64_MAX};
     uint32_t tag = meaning << 8 | token.length;
-    uint64_t chunks[RECENT_CHUNKS], mask[RECENT_CHUNKS];
 
-    if (token.length > RECENT_CHARS || end - token.chars < RECENT_CHARS) {
+    if (token.length > RECENT_CHARS || token.chars >= recent->tail) {
         recent->spare = 0;
         return &recent->spare;
     }
-    memcpy(chunks, token.chars, RECENT_CHARS);
-    memcpy(mask, (const char *)masks + RECENT_CHARS - token.length, RECENT_CHARS);
-    uint64_t a = chunks[0] & mask[0], b = chunks[1] & mask[1], c = chunks[2] & mask[2];
-    struct recent_entry *entry =
-        &recent->entries[hash_mix(b + (c << 7 | c >> 57), a) >> recent->shift];
+    uint64_t a = recent_chunk(token, 0), b = recent_chunk(token, 1), c = recent_chunk(token, 2);
+    struct recent_entry *entry = &recent->entries[hash_mix(0, a + 2 * b + c) >> recent->shift];
 
-    if ((entry->chunks[0] ^ a) | (entry->chunks[1] ^ b) | (entry->chunks[2] ^ c) |
-        (entry->tag ^ tag))
+    if (entry->chunks[0] != a || entry->chunks[1] != b || entry->chunks[2] != c ||
+        entry->tag != tag)
         *entry = (struct recent_entry){{a, b, c}, tag, 0};
     return &entry->value;
 }

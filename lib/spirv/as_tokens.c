@@ -7,8 +7,6 @@
 #include <emmintrin.h>
 #endif
 
-#include "base/bits.h"
-
 enum { BLOCK = 64 };
 
 enum char_class { ORDINARY, SPACE, COMMENT, QUOTE, ESCAPE };
@@ -94,28 +92,45 @@ static inline struct marks mark_block(const char *block)
 }
 #endif
 
-enum { EDGES_AT_ONCE = 16 };
+/* By byte: the number of its set bits, then their positions, lowest first. */
+/* clang-format off */
+#define ROWS_2(n, ...)   {n, __VA_ARGS__},        {(n) + 1, 0, __VA_ARGS__}
+#define ROWS_4(n, ...)   ROWS_2(n, __VA_ARGS__),  ROWS_2((n) + 1, 1, __VA_ARGS__)
+#define ROWS_8(n, ...)   ROWS_4(n, __VA_ARGS__),  ROWS_4((n) + 1, 2, __VA_ARGS__)
+#define ROWS_16(n, ...)  ROWS_8(n, __VA_ARGS__),  ROWS_8((n) + 1, 3, __VA_ARGS__)
+#define ROWS_32(n, ...)  ROWS_16(n, __VA_ARGS__), ROWS_16((n) + 1, 4, __VA_ARGS__)
+#define ROWS_64(n, ...)  ROWS_32(n, __VA_ARGS__), ROWS_32((n) + 1, 5, __VA_ARGS__)
+#define ROWS_128(n, ...) ROWS_64(n, __VA_ARGS__), ROWS_64((n) + 1, 6, __VA_ARGS__)
+/* clang-format on */
+static const uint16_t set_bits[256][1 + 8] = {ROWS_128(0, ), ROWS_128(1, 7)};
 
 /* Lists where tokens start and end, from `text` up to the first special character, until the list
- * is nearly full. A block's first edges are written whether it has them or not, which saves a
- * branch that cannot be predicted. */
-static uint32_t find_edges(const char *text, size_t length, uint32_t *edges, uint32_t room)
+ * is nearly full or the places outgrow 16 bits. Whole rows of `set_bits` are written, and what is
+ * too much is overwritten, which saves branches that cannot be predicted. */
+static uint32_t find_edges(const char *text, size_t length, uint16_t *edges, uint32_t room)
 {
     uint32_t count = 0;
     uint64_t in_token = 0;
+    uint16_t offsets[8] = {0}; /* all the same, so that they stay in a vector register */
 
+    length = length < UINT16_MAX ? length : UINT16_MAX;
     for (uint32_t block = 0; length - block >= BLOCK && count + BLOCK <= room; block += BLOCK) {
         struct marks marks = mark_block(text + block);
         uint64_t solids = ~marks.blanks;
         uint64_t bits =
             (solids ^ (solids << 1 | in_token)) & (marks.specials - 1) & ~marks.specials;
-        uint32_t *out = edges + count;
 
-        count += bits_count(bits);
-        do {
-            for (uint32_t i = 0; i < EDGES_AT_ONCE; i++, bits &= bits - 1)
-                *out++ = block + bits_lowest(bits | UINT64_C(1) << (BLOCK - 1));
-        } while (bits);
+        for (uint32_t shift = 0; shift < BLOCK; shift += 8) {
+            const uint16_t *row = set_bits[(uint8_t)(bits >> shift)];
+            uint16_t places[8];
+
+            for (uint32_t i = 0; i < 8; i++) {
+                places[i] = (uint16_t)(row[1 + i] + offsets[i]);
+                offsets[i] += 8;
+            }
+            memcpy(edges + count, places, sizeof places);
+            count += row[0];
+        }
         if (marks.specials)
             break;
         in_token = solids >> (BLOCK - 1);
@@ -126,7 +141,7 @@ static uint32_t find_edges(const char *text, size_t length, uint32_t *edges, uin
 const struct token *scanner_fill(struct scanner *scanner, struct token first)
 {
     struct token *last = scanner->tokens, *end = scanner->tokens + SCANNER_TOKENS;
-    uint32_t edges[2 * SCANNER_TOKENS];
+    uint16_t edges[2 * SCANNER_TOKENS];
 
     *last = first;
     do {
@@ -134,8 +149,8 @@ const struct token *scanner_fill(struct scanner *scanner, struct token first)
         uint32_t count =
             find_edges(at, (size_t)(scanner->end - at), edges, 2 * (uint32_t)(end - last - 2));
 
-        for (uint32_t i = 0; i + 1 < count; i += 2)
-            *++last = (struct token){at + edges[i], edges[i + 1] - edges[i]};
+        for (const uint16_t *edge = edges; edge != edges + (count & ~1u); edge += 2)
+            *++last = (struct token){at + edge[0], (uint32_t)(edge[1] - edge[0])};
         last[1] = token_scan(last->chars + last->length, scanner->end);
     } while ((++last)->length && end - last > BLOCK);
     scanner->last = last;

@@ -42,25 +42,23 @@ static inline const struct token *scanner_next(struct scanner *scanner, const st
     return ++token != scanner->last ? token : scanner_fill(scanner, *token);
 }
 
-/* The number in an id of up to 7 digits that does not start with 0. Otherwise 0, as also for a
- * token within 8 characters of `end`. Has no branch on the length. */
-static inline uint32_t token_short_id(struct token token, const char *end)
+/* The number in an id of up to 7 digits that does not start with 0; otherwise 0. Reads 8 characters
+ * whatever the length, so as not to branch on it. */
+static inline uint32_t token_short_id(struct token token)
 {
     const uint64_t each = UINT64_C(0x0101010101010101);
     uint64_t chunk;
 
-    if (end - token.chars < 8)
-        return 0;
     memcpy(&chunk, token.chars, sizeof chunk);
     uint32_t start = (uint16_t)((uint16_t)chunk << 8 | (uint16_t)chunk >> 8);
-    if (start - ('%' << 8 | '1') > 8 || token.length > 8)
+    if (start - ('%' << 8 | '1') > 8 || token.length - 2 > 6)
         return 0;
-    chunk = (chunk ^ '0' * each) >> 8 << 8 * (9 - token.length);
+    chunk = (chunk ^ ('0' * each << 8 | '%')) << 8 * (8 - token.length);
     if ((chunk | (chunk + 6 * each)) & 0xF0 * each)
         return 0;
-    chunk = (chunk * 10 + (chunk >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
-    chunk = (chunk * 100 + (chunk >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
-    return (uint32_t)(chunk * 10000 + (chunk >> 32));
+    chunk = (chunk * (10 << 8 | 1) >> 8) & UINT64_C(0x00FF00FF00FF00FF);
+    chunk = (chunk * (100 << 16 | 1) >> 16) & UINT64_C(0x0000FFFF0000FFFF);
+    return (uint32_t)(chunk * (UINT64_C(10000) << 32 | 1) >> 32);
 }
 
 /* Whether it is '%' followed by letters, digits and underscores. */

@@ -276,13 +276,13 @@ static void reads_numeric_ids(void **state)
         const char *text = arena_printf(&arena, "%%%u 99999999", number);
         const char *end = text + strlen(text);
 
-        assert_int_equal(token_short_id(token_scan(text, end), end), number);
+        assert_int_equal(token_short_id(token_scan(text, end)), number);
     }
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         const char *text = arena_printf(&arena, "%s 99999999", others[i]);
         const char *end = text + strlen(text);
 
-        assert_int_equal(token_short_id(token_scan(text, end), end), 0);
+        assert_int_equal(token_short_id(token_scan(text, end)), 0);
     }
     /* An id near the end of the text is read in another way. */
     spvmill_module module = assemble(arena_printf(&arena, "OpBranch %%2 %200sOpBranch %%2", ""), 0);

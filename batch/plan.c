@@ -108,7 +108,7 @@ static uint64_t add_source(struct plan *plan, const char *resolved)
     return source;
 }
 
-static void add_operand(struct plan *plan, const char *path, uint32_t pipeline)
+static bool add_operand(struct plan *plan, const char *path, uint32_t pipeline)
 {
     char *resolved = resolve(plan, path), *name = NULL;
     bool folder = is_folder(path);
@@ -123,9 +123,15 @@ static void add_operand(struct plan *plan, const char *path, uint32_t pipeline)
         name = path_confine(path_name(path));
         job.output = name && *name ? name : path_name(resolved);
     }
-    plan_add(plan, job, folder);
+    bool placed = job.output != NULL;
+
+    if (placed)
+        plan_add(plan, job, folder);
+    else
+        say("%s: error: it is outside the manifest's folder, where --in-place works", path);
     free(name);
     free(resolved);
+    return placed;
 }
 
 /* The innermost folder that holds all of the operands. */
@@ -172,7 +178,7 @@ static bool add_inputs(struct plan *plan)
               plan_add_pipeline(plan, &flags, NULL, &pipeline);
 
     for (size_t i = 0; ok && i < request->operands->count; i++)
-        add_operand(plan, request->operands->at[i], pipeline);
+        ok = add_operand(plan, request->operands->at[i], pipeline);
     if (ok && request->manifest) {
         char *resolved = resolve(plan, request->manifest);
 

@@ -104,4 +104,15 @@ test_the_owner_stays() {
     equal "$(stat -c %u:%g:%a in/a.spv)" 12345:54321:444
 }
 
+test_an_operand_beside_a_manifest_is_in_its_folder() {
+    echo c.spv >in/sub/list
+    cp -r in before
+    exits 2 "$SPVMILL" run --in-place --manifest in/sub/list in/a.spv
+    says "in/a.spv: error: it is outside the manifest's folder"
+    diff -r before in
+    echo b.spv >in/list
+    run 0 --in-place --manifest in/list in/sub
+    counts total=2 written=2
+}
+
 run_tests "$@"

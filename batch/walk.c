@@ -49,6 +49,8 @@ static bool glob_matches(const char *glob, const char *path)
     const char *slash = strchr(glob, '/');
 
     if (slash) {
+        if (starts_with(glob, "./"))
+            glob += strlen("./");
         for (; starts_with(glob, "**/"); glob += strlen("**/")) {
             for (const char *rest = path; (rest = strchr(rest, '/'));) {
                 if (fnmatch(glob + strlen("**/"), ++rest, FNM_LEADING_DIR) == 0)
@@ -73,6 +75,17 @@ static bool any_matches(const string_list *globs, const char *path)
             return true;
     }
     return false;
+}
+
+void globs_add(string_list *globs, const char *glob)
+{
+    size_t length = strlen(glob);
+
+    if (length > 1 && glob[length - 1] == '/')
+        LIST_PUSH(globs, format_string("%s%.*s", starts_with(glob, "./") ? "" : "./",
+                                       (int)length - 1, glob));
+    else
+        string_list_add(globs, glob);
 }
 
 bool has_module_name(const char *path)

@@ -11,6 +11,9 @@ struct selection {
     string_list excludes;
 };
 
+/* Adds to the includes or the excludes. A folder may be as a shell completes it: "./fx/". */
+void globs_add(string_list *globs, const char *glob);
+
 /* Whether it ends in .spv or .spirv, in any letter case. */
 bool has_module_name(const char *path);
 

@@ -262,9 +262,9 @@ static void read_arguments(struct arguments *args, struct request *request)
             usage_error(args, "there is more than one manifest");
         given[option] = options[option].value ? args->value : "";
         if (option == INCLUDE)
-            string_list_add(&wanted->selection.includes, args->value);
+            globs_add(&wanted->selection.includes, args->value);
         else if (option == EXCLUDE)
-            string_list_add(&wanted->selection.excludes, args->value);
+            globs_add(&wanted->selection.excludes, args->value);
         else if (option == JOBS)
             request->thread_count = option_number(args, 1, POOL_MAX_THREADS);
         else if (option == SHARD)

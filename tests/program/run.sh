@@ -198,6 +198,20 @@ test_selects_by_glob() {
     holds one a.spv b.spv sub/d.bin
 }
 
+test_a_glob_may_be_as_a_shell_completes_it() {
+    local glob
+
+    mkdir -p in/deep/sub
+    cp in/a.spv in/deep/sub
+    for glob in sub/ ./sub ./sub/; do
+        rm -rf out
+        run 0 in -o out --exclude "$glob"
+        holds out a.spv b.spv deep/sub/a.spv
+    done
+    run 0 in -o other --include '**/sub/'
+    holds other deep/sub/a.spv sub/c.spv
+}
+
 test_does_not_walk_its_outputs() {
     run 0 in -o in/out
     run 0 in -o in/out

@@ -105,3 +105,12 @@ int stamp_file_touch(const char *path)
         close(fd);
     return error;
 }
+
+int stamp_file_remove(const char *path)
+{
+    struct stat info;
+
+    if (stat(path, &info) == 0 && !S_ISREG(info.st_mode))
+        return ERROR_NOT_REGULAR;
+    return unlink(path) == 0 || errno == ENOENT ? 0 : errno;
+}

@@ -4,12 +4,15 @@
 
 #include "batch/plan.h"
 
-/* These return 0 or an errno value, and make the file's folder if it is missing. */
+/* These return 0 or an error of util/file.h. Those that write make the file's folder if need be. */
 
 /* Writes a rule by which `target` depends on all that the plan was made from. */
 int depfile_write(const char *path, const char *target, const struct plan *plan);
 
 /* Makes an empty file, or gives one that exists the present time. */
 int stamp_file_touch(const char *path);
+
+/* A device, such as /dev/null, is not removed. */
+int stamp_file_remove(const char *path);
 
 #endif

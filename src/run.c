@@ -1,8 +1,6 @@
 /* run.c: "spvmill run", the main job: its command line, and what it says afterwards. */
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "batch/batch.h"
 #include "batch/depfile.h"
@@ -283,6 +281,16 @@ static void read_arguments(struct arguments *args, struct request *request)
                                               .show_progress = !given[QUIET]};
 }
 
+/* Whoever takes the option for one with no value would lose the input that follows it. */
+static void spare_module(const struct arguments *args, const struct request *request, int option)
+{
+    const char *path = request->given[option];
+
+    if (path && has_module_name(path))
+        usage_error(args, "%s names a file to write, and %s is a module's name",
+                    options[option].name, path);
+}
+
 static void check_arguments(const struct arguments *args, const struct request *request)
 {
     const char *const *given = request->given;
@@ -295,6 +303,8 @@ static void check_arguments(const struct arguments *args, const struct request *
     }
     if (!given[OUTPUT] && !given[IN_PLACE])
         usage_error(args, "name the folder of outputs with -o");
+    spare_module(args, request, STAMP);
+    spare_module(args, request, DEPFILE);
     if (given[REDUCE] && given[NO_CACHE])
         usage_error(args, "--reduce cannot go with --no-cache, since the queue is in the cache");
     if (given[PRUNE] && given[NO_CACHE])
@@ -306,11 +316,11 @@ static void check_arguments(const struct arguments *args, const struct request *
 static bool remove_stamp(const struct request *request)
 {
     const char *stamp = request->given[STAMP];
+    int error = stamp && !request->given[DRY_RUN] ? stamp_file_remove(stamp) : 0;
 
-    if (!stamp || request->given[DRY_RUN] || unlink(stamp) == 0 || errno == ENOENT)
-        return true;
-    say("%s: error: cannot remove it: %s", stamp, strerror(errno));
-    return false;
+    if (error)
+        say("%s: error: cannot remove it: %s", stamp, file_error(error));
+    return !error;
 }
 
 static enum exit_status run_main(struct arguments *args)

@@ -57,6 +57,20 @@ test_the_stamp_goes_on_failure() {
     [[ ! -e build/stamp ]]
 }
 
+test_the_stamp_and_the_depfile_cost_no_other_file() {
+    local option
+
+    for option in --stamp --depfile; do
+        exits 2 "$SPVMILL" run "$option" in/a.spv in/b.spv -o out
+        says "$option names a file to write"
+        cmp in/a.spv "$EXAMPLES/screen.vert.spv"
+    done
+    mkfifo pipe
+    exits 2 "$SPVMILL" run in -o out --stamp pipe
+    says 'not a regular file'
+    [[ -p pipe ]]
+}
+
 test_returns_the_tokens_of_a_fifo() {
     many in/many 40
     plant in/many/30.spv 1

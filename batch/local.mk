@@ -13,6 +13,7 @@ libbatch_a_SOURCES = \
 	%D%/depfile.c %D%/depfile.h \
 	%D%/drain.c %D%/drain.h \
 	%D%/export.c %D%/export.h \
+	%D%/helper.c %D%/helper.h \
 	%D%/interest.c %D%/interest.h \
 	%D%/jobserver.c %D%/jobserver.h \
 	%D%/manifest.c \

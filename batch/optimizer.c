@@ -1,11 +1,8 @@
-/* optimizer.c: turns the library's answer into a product, and gets one from a helper process. */
+/* optimizer.c: turns the library's answer, or its failure to give one, into a product. */
 #include "batch/optimizer.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/resource.h>
-#include <sys/socket.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,7 +13,7 @@
 #include "spirv/grammar.h"
 #include "util/clock.h"
 
-enum { BYTES_PER_SECOND = 100000, HELPER_SOCKET = 3 };
+enum { BYTES_PER_SECOND = 100000 };
 
 unsigned patience_seconds(size_t byte_size)
 {
@@ -128,45 +125,15 @@ struct request {
     size_t only_transforms;
 };
 
-static bool transfer(int socket, void *bytes, size_t size, bool sending)
-{
-    for (char *at = bytes; size > 0;) {
-        ssize_t done = sending ? send(socket, at, size, MSG_NOSIGNAL) : recv(socket, at, size, 0);
-
-        if (done == 0 || (done < 0 && errno != EINTR))
-            return false;
-        if (done > 0) {
-            at += done;
-            size -= (size_t)done;
-        }
-    }
-    return true;
-}
-
-static bool transfer_buffer(int socket, struct buffer *buffer, bool sending)
-{
-    size_t size = buffer->size;
-
-    if (!transfer(socket, &size, sizeof size, sending))
-        return false;
-    if (!sending) {
-        buffer->size = 0;
-        if (size > INT32_MAX || !buffer_try_reserve(buffer, size))
-            return false;
-        buffer->bytes[buffer->size = size] = '\0';
-    }
-    return transfer(socket, buffer->bytes, size, sending);
-}
-
 static bool transfer_product(int socket, struct product *product, bool sending)
 {
     struct result *result = &product->result;
 
-    return transfer(socket, &result->facts, sizeof result->facts, sending) &&
-           transfer_buffer(socket, &result->messages, sending) &&
-           transfer_buffer(socket, &result->passes, sending) &&
-           transfer_buffer(socket, &result->rules, sending) &&
-           transfer_buffer(socket, &product->output, sending);
+    return helper_transfer(socket, &result->facts, sizeof result->facts, sending) &&
+           helper_transfer_buffer(socket, &result->messages, sending) &&
+           helper_transfer_buffer(socket, &result->passes, sending) &&
+           helper_transfer_buffer(socket, &result->rules, sending) &&
+           helper_transfer_buffer(socket, &product->output, sending);
 }
 
 static _Noreturn void serve(int socket)
@@ -176,69 +143,34 @@ static _Noreturn void serve(int socket)
     struct buffer input = {0};
     struct request request;
 
-    /* Each end of a socket must be held by one process, for the other to see it close. */
-    dup2(socket, HELPER_SOCKET);
-    closefrom(HELPER_SOCKET + 1);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     signal(SIGPROF, SIG_DFL);
-    while (transfer(HELPER_SOCKET, &request, sizeof request, false) &&
-           transfer_buffer(HELPER_SOCKET, &input, false)) {
+    while (helper_transfer(socket, &request, sizeof request, false) &&
+           helper_transfer_buffer(socket, &input, false)) {
         limit_cpu_time(patience_seconds(input.size));
         run_part(&optimizer, request.pipeline, request.only_transforms, &input, &product);
-        if (!transfer_product(HELPER_SOCKET, &product, true))
+        if (!transfer_product(socket, &product, true))
             break;
     }
     _exit(0);
-}
-
-static bool start_helper(struct optimizer *optimizer)
-{
-    int ends[2];
-    pid_t pid;
-
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return false;
-    pid = fork();
-    if (pid == 0)
-        serve(ends[1]);
-    close(ends[1]);
-    if (pid < 0) {
-        close(ends[0]);
-        return false;
-    }
-    optimizer->helper = pid;
-    optimizer->socket = ends[0];
-    return true;
-}
-
-/* Returns its wait status. */
-static int end_helper(struct optimizer *optimizer)
-{
-    int status = 0;
-
-    close(optimizer->socket);
-    while (waitpid(optimizer->helper, &status, 0) < 0 && errno == EINTR)
-        continue;
-    optimizer->helper = 0;
-    return status;
 }
 
 /* Returns how the optimiser went wrong, which the caller frees; or NULL if there is a product. */
 static char *ask_helper(struct optimizer *optimizer, struct request request,
                         const struct buffer *input, struct product *product)
 {
+    struct helper *helper = &optimizer->helper;
     struct buffer sent = *input;
     int status;
 
-    if (!optimizer->helper && !start_helper(optimizer)) {
+    if (!helper->pid && !helper_start(helper, serve)) {
         give_up(product, input->size, "cannot start a process to optimise it in", "no-process");
         return NULL;
     }
-    if (transfer(optimizer->socket, &request, sizeof request, true) &&
-        transfer_buffer(optimizer->socket, &sent, true) &&
-        transfer_product(optimizer->socket, product, false))
+    if (helper_transfer(helper->socket, &request, sizeof request, true) &&
+        helper_transfer_buffer(helper->socket, &sent, true) &&
+        transfer_product(helper->socket, product, false))
         return NULL;
-    status = end_helper(optimizer);
+    status = helper_stop(helper);
     if (WIFEXITED(status) ? WEXITSTATUS(status) == 0 || WEXITSTATUS(status) == NO_MEMORY_STATUS
                           : WTERMSIG(status) == SIGKILL) {
         give_up(product, input->size, "the optimiser was stopped, probably for lack of memory",
@@ -278,8 +210,8 @@ void optimizer_run_isolated(struct optimizer *optimizer, const struct pipeline *
 
 void optimizer_close(struct optimizer *optimizer)
 {
-    if (optimizer->helper)
-        end_helper(optimizer);
+    if (optimizer->helper.pid)
+        helper_stop(&optimizer->helper);
     spvmill_options_destroy(optimizer->options);
     spvmill_context_destroy(optimizer->ctx);
     *optimizer = (struct optimizer){0};

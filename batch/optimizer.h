@@ -2,8 +2,7 @@
 #ifndef SPVMILL_BATCH_OPTIMIZER_H
 #define SPVMILL_BATCH_OPTIMIZER_H
 
-#include <sys/types.h>
-
+#include "batch/helper.h"
 #include "batch/pipeline.h"
 #include "cache/results.h"
 
@@ -21,8 +20,7 @@ struct optimizer {
     spvmill_context *ctx;
     const struct pipeline *pipeline; /* that `options` were made for */
     spvmill_options *options;
-    pid_t helper; /* or 0 */
-    int socket;   /* to the helper */
+    struct helper helper;
 };
 
 void optimizer_run(struct optimizer *optimizer, const struct pipeline *pipeline,

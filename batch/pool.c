@@ -28,8 +28,8 @@ struct round {
     int over[2]; /* a pipe, whose closing wakes the threads that still wait for a token */
 };
 
-struct helper {
-    pthread_t thread;
+struct pool_thread {
+    pthread_t id;
     struct round *round;
     size_t number;
 };
@@ -102,17 +102,17 @@ static void take_tasks(struct round *round, size_t thread)
 
 static void *help(void *argument)
 {
-    const struct helper *helper = argument;
-    struct round *round = helper->round;
+    const struct pool_thread *own = argument;
+    struct round *round = own->round;
     const struct pool *pool = round->pool;
     char token;
 
     if (!pool->tokens) {
-        take_tasks(round, helper->number);
+        take_tasks(round, own->number);
     } else if (jobserver_acquire(&pool->jobserver, round->over[0], &token)) {
-        pool->tokens[helper->number] = (short)(1 + (unsigned char)token);
-        take_tasks(round, helper->number);
-        return_token(pool, helper->number);
+        pool->tokens[own->number] = (short)(1 + (unsigned char)token);
+        take_tasks(round, own->number);
+        return_token(pool, own->number);
     }
     return NULL;
 }
@@ -129,28 +129,28 @@ void pool_run(struct pool *pool, size_t task_count, pool_task *task, void *user)
 {
     struct round round = {pool, task, user, task_count, .over = {-1, -1}};
     size_t wanted = task_count < pool->thread_count ? task_count : pool->thread_count, started = 1;
-    struct helper *helpers;
+    struct pool_thread *threads;
     pthread_attr_t small;
 
     if (!USES_THREADS || wanted <= 1 || pipe2(round.over, O_CLOEXEC) != 0) {
         take_tasks(&round, 0);
         return;
     }
-    helpers = allocate(wanted, sizeof *helpers);
+    threads = allocate(wanted, sizeof *threads);
     pthread_attr_init(&small);
     pthread_attr_setstacksize(&small, STACK_SIZE);
     for (; started < wanted; started++) {
-        helpers[started] = (struct helper){.round = &round, .number = started};
-        if (pthread_create(&helpers[started].thread, &small, help, &helpers[started]) != 0)
+        threads[started] = (struct pool_thread){.round = &round, .number = started};
+        if (pthread_create(&threads[started].id, &small, help, &threads[started]) != 0)
             break;
     }
     pthread_attr_destroy(&small);
     take_tasks(&round, 0);
     close(round.over[1]);
     while (--started > 0)
-        pthread_join(helpers[started].thread, NULL);
+        pthread_join(threads[started].id, NULL);
     close(round.over[0]);
-    free(helpers);
+    free(threads);
 }
 
 static void note_signal(int number)

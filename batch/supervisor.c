@@ -109,7 +109,6 @@ int supervise(supervised_work *work, void *user)
     int status, interruption = 0;
 
     pool_catch_signals(&awaited);
-    signal(SIGCHLD, SIG_DFL);
     sigaddset(&awaited, SIGCHLD);
     sigprocmask(SIG_BLOCK, &awaited, &usual);
     for (bool careful = false;; careful = true) {

@@ -106,6 +106,8 @@ int main(int argc, char **argv)
 
     /* A limit on file size is then an error of one write, like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
+    /* If it were ignored, a helper or a test would leave no status behind. */
+    signal(SIGCHLD, SIG_DFL);
     json_set_alloc_funcs(allocate_for_json, free);
     status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {

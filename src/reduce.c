@@ -166,8 +166,6 @@ static enum exit_status reduce(const struct request *request)
 
     if (read_input(request->input, &input)) {
         pool_catch_signals(&caught);
-        /* If it were ignored, a test would leave no status behind. */
-        signal(SIGCHLD, SIG_DFL);
         outcome = reduce_file(&request->reduction, &input);
         status = deliver(request, input.size, &outcome);
     }

@@ -90,6 +90,29 @@ test_opt_falls_back_too() {
     [[ ! -e b.spv ]]
 }
 
+test_a_crash_is_known_for_one_if_sigchld_was_ignored() {
+    plant in/b.spv 1
+    exits 0 env --ignore-signal=CHLD "$FAULTY" opt -O in/b.spv -o b.spv
+    says 'the optimiser crashed'
+}
+
+# Only the helper is left to hold the pipe open. The crash is what makes the run use helpers.
+test_a_helper_ends_with_a_killed_run() {
+    local line=''
+
+    plant in/a.spv 1
+    plant in/b.spv 2
+    mkfifo pipe
+    SPVMILL_PATIENCE=20 "$FAULTY" run -j 1 in -o out 2>pipe &
+    {
+        until [[ $line == planted ]]; do
+            read -r line
+        done
+        kill -KILL $!
+        timeout 10 cat >stderr || fail 'the helper lives on'
+    } <pipe
+}
+
 test_an_interrupted_run_keeps_its_work() {
     plant in/b.spv 5
     exits 143 "$FAULTY" run -j 1 in -o out --stamp stamp

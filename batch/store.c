@@ -160,7 +160,7 @@ static struct reader *reader_of(struct store *store, size_t thread)
     struct reader *reader = &store->readers[thread];
 
     if (!reader->cache) {
-        reader->cache = cache_open_reader(store->writer);
+        reader->cache = cache_open_again(store->writer);
         reader->codec = codec_create();
     }
     return reader;

@@ -25,8 +25,9 @@ char *cache_locate(const char *named, char **cause);
 /* Never NULL, but it may have failed. An older schema is brought up to date. */
 struct cache *cache_open(const char *path, enum cache_access access);
 
-/* One more connection to a cache that this process has open. */
-struct cache *cache_open_reader(const struct cache *cache);
+/* One more connection to a cache that this process has open. cache_open must not be used for that:
+ * it inspects the file, and to close any descriptor of it drops all the process's locks on it. */
+struct cache *cache_open_again(const struct cache *cache);
 void cache_close(struct cache *cache);
 
 const char *cache_path(const struct cache *cache);

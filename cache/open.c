@@ -14,6 +14,8 @@
 #include "util/file.h"
 #include "util/path.h"
 
+#define EACH_CONNECTION "PRAGMA synchronous = NORMAL; PRAGMA cell_size_check = ON;"
+
 /* The first 100 bytes of an SQLite file. Its numbers are big-endian. */
 struct sqlite_header {
     char magic[16];
@@ -118,7 +120,10 @@ static void inspect_file(struct cache *cache, enum cache_access access)
     struct sqlite_header header = {0};
 
     if (fd < 0 || fstat(fd, &cache->identity) != 0) {
-        cache_fail(cache, "%s", strerror(errno));
+        cache_fail(cache, "%s",
+                   errno == ENOENT && access != CACHE_CREATE
+                       ? "there is no such file; \"spvmill run\" makes it"
+                       : strerror(errno));
     } else if (!S_ISREG(cache->identity.st_mode)) {
         cache_fail(cache, "%s", file_error(ERROR_NOT_REGULAR));
     } else if (read(fd, &header, sizeof header) != 0) {
@@ -180,9 +185,8 @@ static void prepare_tables(struct cache *cache, enum cache_access access)
         schema_update(cache);
     if (access != CACHE_READ)
         enter_wal_mode(cache);
-    sql_script(cache, "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF;"
-                      "PRAGMA cache_size = -6000;"
-                      "PRAGMA cell_size_check = ON; PRAGMA journal_size_limit = 16000000");
+    sql_script(cache, EACH_CONNECTION "PRAGMA secure_delete = OFF; PRAGMA cache_size = -6000;"
+                                      "PRAGMA journal_size_limit = 16000000");
 }
 
 static struct cache *new_cache(const char *path)
@@ -209,14 +213,13 @@ struct cache *cache_open(const char *path, enum cache_access access)
     return cache;
 }
 
-/* It does not inspect the file: to close any descriptor of it would drop the process's locks. */
-struct cache *cache_open_reader(const struct cache *cache)
+struct cache *cache_open_again(const struct cache *cache)
 {
-    struct cache *reader = new_cache(cache->path);
+    struct cache *again = new_cache(cache->path);
 
-    connect_to_file(reader);
-    sql_script(reader, "PRAGMA cell_size_check = ON");
-    return reader;
+    connect_to_file(again);
+    sql_script(again, EACH_CONNECTION);
+    return again;
 }
 
 void cache_close(struct cache *cache)

@@ -57,7 +57,7 @@ static void measure_row(void *user, size_t thread, size_t task)
     struct row *row = job->rows[task];
 
     if (!own->cache) {
-        own->cache = cache_open_reader(job->cache);
+        own->cache = cache_open_again(job->cache);
         own->codec = codec_create();
         own->ctx = allocated(spvmill_context_create());
     }
@@ -79,7 +79,8 @@ static void measurer_free(struct measurer *own)
     buffer_free(&own->compressed);
 }
 
-/* *writer is opened when there is first something to write. */
+/* *writer is opened when there is first something to write. It is a connection apart, so that a
+ * failure to write does not end the report. */
 static void keep_metrics(const struct measuring *job, size_t count, struct cache **writer)
 {
     bool begun = false;
@@ -88,7 +89,7 @@ static void keep_metrics(const struct measuring *job, size_t count, struct cache
         if (job->rows[i]->values[METRIC_COMPRESSED] == UNKNOWN)
             continue;
         if (!*writer)
-            *writer = cache_open(cache_path(job->cache), CACHE_UPDATE);
+            *writer = cache_open_again(job->cache);
         if (!begun)
             cache_begin(*writer);
         begun = true;

@@ -292,4 +292,26 @@ test_a_read_only_cache_still_gives_every_metric() {
     ! grep -q unavailable stdout || fail 'some metric is unavailable'
 }
 
+# Whoever closes a cache deletes its log, unless a lock shows that another process has it open.
+test_keeping_metrics_keeps_the_lock_on_the_cache() {
+    local lost=''
+
+    run 0 in -o out
+    mkfifo pipe
+    "$SPVMILL" report --all-metrics -o pipe &
+    until [[ $(sql 'SELECT count(*) FROM metrics' 2>/dev/null) == 3 ]]; do
+        kill -0 $!
+        sleep 0.02
+    done
+    [[ -e cache.db-wal ]] || lost=1
+    cat pipe >stdout
+    wait $!
+    [[ ! $lost ]] || fail 'the log was deleted under the report'
+}
+
+test_says_when_there_is_no_cache_yet() {
+    report 2
+    says 'there is no such file; "spvmill run" makes it'
+}
+
 run_tests "$@"

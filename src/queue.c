@@ -97,6 +97,16 @@ static enum exit_status run(struct cache *cache, struct request *request)
     return drained.failed > 0 ? EXIT_NO_OUTPUT : EXIT_OK;
 }
 
+static void mention_unfinished(struct cache *cache)
+{
+    queue_items items = cache_list_queue(cache, QUEUE_UNFINISHED);
+
+    if (items.count > 0)
+        say("note: %zu module%s not reduced yet; \"spvmill queue run\" does that", items.count,
+            items.count == 1 ? " is" : "s are");
+    queue_items_free(&items);
+}
+
 static enum exit_status export_all(struct cache *cache, struct request *request)
 {
     int error = folder_make(request->folder, 0777);
@@ -112,9 +122,11 @@ static enum exit_status export_all(struct cache *cache, struct request *request)
     items = cache_list_queue(cache, QUEUE_DONE);
     for (size_t i = 0; ok && i < items.count; i++)
         ok = export_item(cache, &items.at[i], folder);
-    if (ok && !request->given[QUIET] && !cache_error(cache))
+    if (ok && !request->given[QUIET] && !cache_error(cache)) {
+        mention_unfinished(cache);
         print_line("%zu reproducer%s written to %s", items.count, items.count == 1 ? "" : "s",
                    request->folder);
+    }
     queue_items_free(&items);
     free(folder);
     return ok ? EXIT_OK : EXIT_NO_OUTPUT;

@@ -142,4 +142,14 @@ test_wrong_calls() {
     equal "$(<stdout)" '[]'
 }
 
+test_export_says_what_is_not_reduced_yet() {
+    invalidate in/a.spv
+    run 1 in -o out
+    exits 0 "$SPVMILL" queue export bugs
+    says '1 module is not reduced yet'
+    exits 0 "$SPVMILL" queue run
+    exits 0 "$SPVMILL" queue export bugs
+    is_silent
+}
+
 run_tests "$@"

@@ -18,25 +18,6 @@ struct drain {
     uint64_t bytes_in, bytes_out;
 };
 
-string_list item_flags(const struct queue_item *item)
-{
-    string_list flags = {0};
-
-    for (const char *line = item->flags; *(line += strspn(line, "\n"));) {
-        int length = (int)strcspn(line, "\n");
-
-        LIST_PUSH(&flags, format_string("%.*s", length, line));
-        line += length;
-    }
-    return flags;
-}
-
-bool item_is_invalid(const struct queue_item *item)
-{
-    return strcmp(item->verdict, verdict_text(SPVMILL_INVALID)) == 0 ||
-           strcmp(item->verdict, verdict_text(SPVMILL_UNSUPPORTED)) == 0;
-}
-
 /* Returns the verdict, and appends its messages. The optimiser may well crash, so it runs apart. */
 static spvmill_status judge(const struct pipeline *pipeline, const struct buffer *module,
                             struct buffer *messages)

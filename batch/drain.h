@@ -14,10 +14,4 @@ struct drained {
  * of each that fails. */
 struct drained drain_queue(struct cache *cache, struct pool *pool, bool show_progress);
 
-/* The flags of the run that queued an item. The caller frees them. */
-string_list item_flags(const struct queue_item *item);
-
-/* Whether the fault is the module's, and not the optimiser's. */
-bool item_is_invalid(const struct queue_item *item);
-
 #endif

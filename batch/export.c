@@ -5,10 +5,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "batch/drain.h"
+#include "batch/flags.h"
 #include "batch/message.h"
-#include "batch/pipeline.h"
-#include "batch/process.h"
+#include "batch/shell_words.h"
 #include "spirv/grammar.h"
 #include "util/file.h"
 #include "util/path.h"
@@ -16,12 +15,10 @@
 static bool write_part(const char *stem, const char *extension, const struct buffer *contents)
 {
     char *path = format_string("%s%s", stem, extension);
-    int error = file_write(path, contents->bytes, contents->size);
+    bool ok = was_written(path, file_write(path, contents->bytes, contents->size));
 
-    if (error)
-        say("%s: error: cannot write it: %s", path, file_error(error));
     free(path);
-    return !error;
+    return ok;
 }
 
 /* What cannot be decoded is written as bare words, an instruction on each line. */

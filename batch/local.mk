@@ -13,9 +13,11 @@ libbatch_a_SOURCES = \
 	%D%/depfile.c %D%/depfile.h \
 	%D%/drain.c %D%/drain.h \
 	%D%/export.c %D%/export.h \
+	%D%/flags.c %D%/flags.h \
 	%D%/helper.c %D%/helper.h \
 	%D%/interest.c %D%/interest.h \
 	%D%/jobserver.c %D%/jobserver.h \
+	%D%/json_output.c %D%/json_output.h \
 	%D%/manifest.c \
 	%D%/message.c %D%/message.h \
 	%D%/module_file.c %D%/module_file.h \
@@ -28,6 +30,7 @@ libbatch_a_SOURCES = \
 	%D%/process.c %D%/process.h \
 	%D%/progress.c %D%/progress.h \
 	%D%/prune.c \
+	%D%/shell_words.c %D%/shell_words.h \
 	%D%/stamp.h \
 	%D%/store.c %D%/store.h \
 	%D%/supervisor.c %D%/supervisor.h \

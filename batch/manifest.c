@@ -1,4 +1,5 @@
 /* manifest.c: adds the shaders of a manifest, a list or JSON, to a plan. */
+#include <jansson.h>
 #include <stdlib.h>
 #include <unistd.h>
 

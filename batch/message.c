@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/file.h"
+
 /* The length of the character at `s`, or 0 if it is a control character or is not UTF-8. */
 static size_t printable_length(const unsigned char *s, size_t room)
 {
@@ -71,6 +73,25 @@ void say(const char *format, ...)
     va_start(args, format);
     put_line(stderr, "spvmill: ", format, args);
     va_end(args);
+}
+
+void say_error(const char *file, const char *format, ...)
+{
+    struct buffer cause = {0};
+    va_list args;
+
+    va_start(args, format);
+    buffer_vprintf(&cause, format, args);
+    va_end(args);
+    say("%s%serror: %s", file ? file : "", file ? ": " : "", cause.bytes);
+    buffer_free(&cause);
+}
+
+bool was_written(const char *path, int error)
+{
+    if (error)
+        say_error(path, "cannot write it: %s", file_error(error));
+    return !error;
 }
 
 void print_line(const char *format, ...)
@@ -203,41 +224,6 @@ void diagnostics_print(const char *file, const spvmill_context *ctx)
     messages_add_diagnostics(&messages, list, count);
     messages_print(file, messages.bytes);
     buffer_free(&messages);
-}
-
-json_t *json_text(const char *text)
-{
-    struct buffer safe = {0};
-    json_t *string = text ? json_string(text) : json_null();
-
-    if (string)
-        return string;
-    add_printable(&safe, text, strlen(text));
-    string = allocated(json_string(safe.bytes));
-    buffer_free(&safe);
-    return string;
-}
-
-static int add_json_piece(const char *piece, size_t size, void *out)
-{
-    buffer_append(out, piece, size);
-    return 0;
-}
-
-void add_json(struct buffer *out, json_t *value)
-{
-    size_t flags = JSON_ENSURE_ASCII | JSON_ENCODE_ANY | JSON_REAL_PRECISION(12);
-
-    /* Only memory can fail. */
-    allocated(json_dump_callback(allocated(value), add_json_piece, out, flags) == 0 ? out : NULL);
-    json_decref(value);
-}
-
-void print_json(json_t *value)
-{
-    json_dumpf(allocated(value), stdout, JSON_ENSURE_ASCII);
-    putchar('\n');
-    json_decref(value);
 }
 
 struct size_text size_text(uint64_t byte_size)

@@ -6,7 +6,7 @@
 #ifndef SPVMILL_BATCH_MESSAGE_H
 #define SPVMILL_BATCH_MESSAGE_H
 
-#include <jansson.h>
+#include <stdio.h>
 
 #include "spvmill.h"
 #include "util/memory.h"
@@ -16,6 +16,12 @@ void add_printable(struct buffer *out, const char *text, size_t length);
 
 /* Prints "spvmill: " and the line, made printable, to stderr. */
 FORMAT_AT(1) void say(const char *format, ...);
+
+/* The same for "FILE: error: CAUSE". `file` may be NULL. */
+FORMAT_AT(2) void say_error(const char *file, const char *format, ...);
+
+/* Whether `error`, from writing `path`, is 0. If not it says why. */
+bool was_written(const char *path, int error);
 
 /* Prints the line, made printable, to stdout. */
 FORMAT_AT(1) void print_line(const char *format, ...);
@@ -35,15 +41,6 @@ void messages_print(const char *file, const char *messages);
 
 /* Prints the diagnostics of the last call on `ctx`. */
 void diagnostics_print(const char *file, const spvmill_context *ctx);
-
-/* A JSON string, in which bytes that are not UTF-8 read \xNN; or null for NULL. */
-json_t *json_text(const char *text);
-
-/* Appends a value, and releases it. */
-void add_json(struct buffer *out, json_t *value);
-
-/* Prints a value to stdout, and releases it. */
-void print_json(json_t *value);
 
 struct size_text {
     char chars[16];

@@ -1,23 +1,9 @@
-/* pipeline.h: from flags, as a command line or a manifest gives them, to the library's options. */
+/* pipeline.h: from a list of flags to the library's options. */
 #ifndef SPVMILL_BATCH_PIPELINE_H
 #define SPVMILL_BATCH_PIPELINE_H
 
+#include "batch/flags.h"
 #include "batch/next_stage.h"
-
-/* Flag number n of those that a pipeline takes: the library's, then the program's. */
-const spvmill_flag *pipeline_flag_at(size_t n);
-
-/* The flag that `argument` is, with or without "=VALUE"; NULL if there is none. */
-const spvmill_flag *pipeline_flag_find(const char *argument);
-
-/* Whether `argument` is this flag, with or without "=VALUE". */
-bool flag_matches(const spvmill_flag *flag, const char *argument);
-
-/* Appends `arguments` to `flags`, with each value joined to its flag by "=", and -Oconfig files
- * expanded. The files that flags name are relative to `folder`, and are added to `files_read`.
- * On an error it says why, and returns false. */
-bool flags_expand(string_list *flags, const string_list *arguments, const char *folder,
-                  string_list *files_read);
 
 struct pipeline {
     string_list flags;        /* the library's, and --next-stage */

@@ -26,11 +26,4 @@ struct ending process_run(char *const *words, unsigned seconds, const atomic_boo
 /* Such as "exited with status 1". The caller frees it. */
 char *ending_text(struct ending ending);
 
-/* Splits a command into words by a shell's rules for blanks, quotes and backslashes. Returns NULL,
- * or what is wrong with it. */
-const char *command_split(const char *command, string_list *words);
-
-/* Appends a word so that a shell reads it as it is. */
-void command_add_word(struct buffer *command, const char *word);
-
 #endif

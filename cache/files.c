@@ -16,6 +16,19 @@ static uint64_t checksum(const char *path, const struct file_record *record)
     return hash_more_text(hash_more(0, record, sizeof *record), path);
 }
 
+string_list cache_folders_with_files(struct cache *cache)
+{
+    sqlite3_stmt *row = sql_query(
+        cache, "SELECT out FROM trees WHERE EXISTS (SELECT 1 FROM files WHERE tree = id)", NULL);
+    string_list folders = {0};
+
+    while (sql_next(cache, row)) {
+        if (column_text(row, 0))
+            string_list_add(&folders, column_text(row, 0));
+    }
+    return folders;
+}
+
 size_t cache_each_file(struct cache *cache, const char *out, const char *first, const char *last,
                        file_visitor *visit, void *user)
 {

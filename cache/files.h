@@ -21,6 +21,9 @@ struct file_record {
     uint32_t traits; /* enum record_trait; a record that exists has a `result` */
 };
 
+/* The folders of outputs that have records. The caller frees them. */
+string_list cache_folders_with_files(struct cache *cache);
+
 /* `input` is an absolute path; NULL unless it was asked for. */
 typedef void file_visitor(void *user, const char *path, const char *input,
                           const struct file_record *record);

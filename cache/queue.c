@@ -69,6 +69,25 @@ void queue_items_free(queue_items *items)
     free(items->at);
 }
 
+string_list item_flags(const struct queue_item *item)
+{
+    string_list flags = {0};
+
+    for (const char *line = item->flags; *(line += strspn(line, "\n"));) {
+        int length = (int)strcspn(line, "\n");
+
+        LIST_PUSH(&flags, format_string("%.*s", length, line));
+        line += length;
+    }
+    return flags;
+}
+
+bool item_is_invalid(const struct queue_item *item)
+{
+    return strcmp(item->verdict, verdict_text(SPVMILL_INVALID)) == 0 ||
+           strcmp(item->verdict, verdict_text(SPVMILL_UNSUPPORTED)) == 0;
+}
+
 static void get_module(struct cache *cache, const char *sql, int64_t id, struct buffer *module)
 {
     sqlite3_stmt *row = sql_query(cache, sql, VALUES(INTEGER(id)));

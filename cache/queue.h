@@ -28,6 +28,12 @@ enum queue_choice { QUEUE_ALL, QUEUE_UNFINISHED, QUEUE_DONE };
 queue_items cache_list_queue(struct cache *cache, enum queue_choice choice);
 void queue_items_free(queue_items *items);
 
+/* The flags of the run that queued an item. The caller frees them. */
+string_list item_flags(const struct queue_item *item);
+
+/* Whether the fault is the module's, and not the optimiser's. */
+bool item_is_invalid(const struct queue_item *item);
+
 void cache_get_reduced(struct cache *cache, int64_t id, struct buffer *reduced);
 
 /* An item is its worker's for as long as that holds a lock in a file beside the cache. The system

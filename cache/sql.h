@@ -1,4 +1,5 @@
-/* sql.h: how the files of this folder run statements. Nothing outside it includes this. */
+/* sql.h: how the files of this folder run statements, and what else they share.
+ * Nothing outside it includes this. */
 #ifndef SPVMILL_CACHE_SQL_H
 #define SPVMILL_CACHE_SQL_H
 
@@ -36,6 +37,9 @@ bool sql_check(struct cache *cache, int code);
 
 /* Within a long job: commits, lets processes that wait for the lock have it, and begins again. */
 void cache_yield(struct cache *cache);
+
+/* WAL mode needs memory that all the file's users share, so it cannot work there. */
+bool is_on_network(const char *path);
 
 /* Makes the tables of a new cache, or migrates those of an older version. */
 void schema_update(struct cache *cache);

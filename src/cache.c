@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "batch/json_output.h"
 #include "batch/message.h"
 #include "cache/upkeep.h"
 #include "src/command.h"

@@ -1,6 +1,5 @@
 /* command.c: reads a command's arguments. */
 #include "src/command.h"
-#include "util/file.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -10,7 +9,6 @@
 #include "base/flag_syntax.h"
 #include "base/spelling.h"
 #include "batch/message.h"
-#include "util/path.h"
 
 void usage_error(const struct arguments *args, const char *format, ...)
 {
@@ -175,15 +173,6 @@ int64_t option_size(const struct arguments *args)
 int64_t option_age(const struct arguments *args)
 {
     return read_amount(args, age_units, "12h or 30d");
-}
-
-void spare_input(const struct arguments *args, const char *input, const char *output)
-{
-    struct stat in, out;
-
-    if (stat(input, &in) == 0 && S_ISREG(in.st_mode) && stat(output, &out) == 0 &&
-        same_file(&in, &out))
-        usage_error(args, "the output is the input, which would be lost; give -o another file");
 }
 
 const char *only_input(const struct arguments *args)

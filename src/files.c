@@ -10,6 +10,15 @@ const char *input_name(const char *path)
     return strcmp(path, "-") == 0 ? "<stdin>" : path;
 }
 
+void spare_input(const struct arguments *args, const char *input, const char *output)
+{
+    struct stat in, out;
+
+    if (stat(input, &in) == 0 && S_ISREG(in.st_mode) && stat(output, &out) == 0 &&
+        same_file(&in, &out))
+        usage_error(args, "the output is the input, which would be lost; give -o another file");
+}
+
 bool read_input(const char *path, struct buffer *contents)
 {
     int error = file_read(path, FILE_MAX_SIZE, contents);
@@ -21,12 +30,7 @@ bool read_input(const char *path, struct buffer *contents)
 
 bool write_output(const char *path, const void *bytes, size_t size)
 {
-    int error = file_write(path, bytes, size);
-
-    if (error)
-        say("%s: error: cannot write it: %s", strcmp(path, "-") == 0 ? "<stdout>" : path,
-            file_error(error));
-    return !error;
+    return was_written(strcmp(path, "-") == 0 ? "<stdout>" : path, file_write(path, bytes, size));
 }
 
 struct cache *open_named_cache(const char *named, enum cache_access access)

@@ -1,5 +1,6 @@
 /* main.c: picks the command, by the program's name or its first argument. */
 #include <errno.h>
+#include <jansson.h>
 #include <signal.h>
 #include <stdlib.h>
 

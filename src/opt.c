@@ -57,10 +57,8 @@ static bool replace_input(struct request *request, const struct buffer *output)
                                       &request->original, &made)
                      : errno;
 
-    if (error)
-        say("%s: error: cannot write it: %s", request->output, file_error(error));
     free(path);
-    return !error;
+    return was_written(request->output, error);
 }
 
 static bool deliver(struct request *request, const struct product *product,

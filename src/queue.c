@@ -5,6 +5,7 @@
 
 #include "batch/drain.h"
 #include "batch/export.h"
+#include "batch/json_output.h"
 #include "batch/message.h"
 #include "batch/supervisor.h"
 #include "src/command.h"

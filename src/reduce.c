@@ -3,7 +3,7 @@
 
 #include "batch/interest.h"
 #include "batch/message.h"
-#include "batch/process.h"
+#include "batch/shell_words.h"
 #include "batch/supervisor.h"
 #include "src/command.h"
 #include "util/file.h"

@@ -5,6 +5,7 @@
 #include "batch/batch.h"
 #include "batch/depfile.h"
 #include "batch/drain.h"
+#include "batch/json_output.h"
 #include "batch/message.h"
 #include "src/command.h"
 #include "util/clock.h"
@@ -178,13 +179,6 @@ static enum exit_status describe(const struct request *request, const struct bat
     return with_output == batch->shaders.count && !batch->prune_failed && !pool_interruption()
                ? EXIT_OK
                : EXIT_NO_OUTPUT;
-}
-
-static bool was_written(const char *path, int error)
-{
-    if (error)
-        say("%s: error: cannot write it: %s", path, file_error(error));
-    return !error;
 }
 
 static enum exit_status write_build_files(const struct request *request, enum exit_status status)

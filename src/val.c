@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "batch/json_output.h"
 #include "batch/message.h"
 #include "batch/module_file.h"
 #include "batch/pool.h"

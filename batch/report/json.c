@@ -1,7 +1,7 @@
 /* json.c: a report as one JSON object, which is also what the HTML page is drawn from. */
 #include <math.h>
 
-#include "batch/message.h"
+#include "batch/json_output.h"
 #include "batch/report/records.h"
 #include "util/clock.h"
 

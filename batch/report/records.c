@@ -1,6 +1,7 @@
 /* records.c: writes lists of shaders, changes and runs as CSV or JSON. */
 #include "batch/report/records.h"
 
+#include "batch/json_output.h"
 #include "batch/message.h"
 
 struct writer {

@@ -28,8 +28,7 @@ void add_json(struct buffer *out, json_t *value)
 {
     size_t flags = JSON_ENSURE_ASCII | JSON_ENCODE_ANY | JSON_REAL_PRECISION(12);
 
-    /* Only memory can fail. */
-    allocated(json_dump_callback(allocated(value), add_json_piece, out, flags) == 0 ? out : NULL);
+    need_memory(json_dump_callback(allocated(value), add_json_piece, out, flags) == 0);
     json_decref(value);
 }
 

@@ -62,8 +62,7 @@ static char *input_as_meant(const struct manifest *m, const char *typed)
     return literal ? allocated(strdup(typed)) : with_slashes(typed + quoted, length - 2 * quoted);
 }
 
-/* Where a folder is within the manifest's, or NULL. A long list has the same one many times over.
- */
+/* Where a folder is within the manifest's, or NULL. A long list names the same one many times. */
 static const char *place_of_folder(struct manifest *m, const char *folder)
 {
     if (!m->last_folder || strcmp(folder, m->last_folder) != 0) {

@@ -2,14 +2,12 @@
 #include "batch/module_file.h"
 
 #include <ctype.h>
-#include <spirv.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "spirv/grammar.h"
 #include "spirv/lookalike.h"
 #include "util/file.h"
-
-enum { HEADER_WORDS = 5 };
 
 FORMAT_AT(4)
 static void refuse(struct verdict *verdict, spvmill_status status, const char *rule,
@@ -57,7 +55,7 @@ static void refuse_stranger(const struct buffer *file, struct verdict *verdict)
 static bool is_framed(const struct buffer *file)
 {
     const uint32_t *words = (const uint32_t *)file->bytes;
-    size_t at = HEADER_WORDS, length = 1;
+    size_t at = SPIRV_HEADER_WORDS, length = 1;
 
     for (; at < file->size / 4 && length > 0; at += length)
         length = (words[0] == SpvMagicNumber ? words[at] : __builtin_bswap32(words[at])) >> 16;

@@ -100,14 +100,12 @@ static spvmill_options *options_from(const string_list *flags, spvmill_context *
     /* The flags have been accepted once, so only memory can fail. */
     for (size_t i = 0; i < flags->count; i++) {
         if (!flag_is_own(flags->at[i], FLAG_NEXT_STAGE))
-            allocated(spvmill_options_add_flag(ctx, options, flags->at[i]) == SPVMILL_OK ? options
-                                                                                         : NULL);
+            need_memory(spvmill_options_add_flag(ctx, options, flags->at[i]) == SPVMILL_OK);
     }
     return options;
 }
 
-/* Copies the flags, with the library's for each next stage that will do. Returns whether all did.
- */
+/* Copies the flags, with the library's for each next stage that will do. True if all do. */
 static bool resolve_flags(const struct pipeline *pipeline, spvmill_context *ctx, string_list *flags,
                           struct buffer *messages)
 {

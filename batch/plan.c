@@ -56,7 +56,7 @@ static void add_found(void *user, const struct found *found)
     job.input = found->path;
     job.folder_error = found->error;
     if (!*found->relative)
-        job.output = store_path(&plan->strings, "", *job.output ? job.output : found->path);
+        job.output = store_string(&plan->strings, *job.output ? job.output : found->path);
     else if (*job.output)
         job.output = store_path(&plan->strings, job.output, found->relative);
     else
@@ -83,8 +83,8 @@ void plan_add(struct plan *plan, struct job job, bool input_is_folder)
     } else if (selection_excludes(&request->selection, job.output)) {
         plan->passed_over++;
     } else {
-        job.input = store_path(&plan->strings, "", job.input);
-        job.output = store_path(&plan->strings, "", job.output);
+        job.input = store_string(&plan->strings, job.input);
+        job.output = store_string(&plan->strings, job.output);
         LIST_PUSH(&plan->jobs, job);
     }
 }

@@ -286,8 +286,8 @@ static void write_result(struct store *store, const struct pending_result *entry
 
         cache_put_pipeline(store->writer, facts->pipeline, flags, store->build);
         store->last_pipeline = facts->pipeline;
-        /* An item outlasts its next stage's file. But a failure may be a crash in analysing that.
-         */
+        /* A queued item must not need its next stage's file, which it outlasts. But that is not
+         * analysed here after a failure, which may have been a crash in doing so. */
         if (entry->module.size > 0 && pipeline->next_stages.count > 0 &&
             facts->verdict != SPVMILL_FAILED) {
             free(flags);

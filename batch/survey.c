@@ -31,8 +31,8 @@ static void take_record(void *user, const char *path, const char *input,
     if (order == 0)
         batch->tasks[loading->next++].record = *record;
     else if (input && plan_covers(plan, path))
-        LIST_PUSH(&batch->orphans, (struct orphan){.path = store_path(&batch->strings, "", path),
-                                                   .input = store_path(&batch->strings, "", input),
+        LIST_PUSH(&batch->orphans, (struct orphan){.path = store_string(&batch->strings, path),
+                                                   .input = store_string(&batch->strings, input),
                                                    .record = *record});
 }
 
@@ -117,7 +117,7 @@ static bool is_unchanged(const struct batch *batch, const struct job *job, const
         return false;
     if (record->traits & RECORD_IN_PLACE)
         return batch->plan->request->in_place && task->input_stamp == task->output_stamp &&
-               record->flags == hash_id(batch->plan->pipelines.at[job->pipeline].key);
+               record->flags == batch->plan->pipelines.at[job->pipeline].flags_id;
     return task->input_stamp && record->input_stamp == task->input_stamp &&
            record->result == hash_id(batch_key(batch, job, record->input_hash));
 }

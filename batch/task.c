@@ -189,7 +189,7 @@ static const char *blame_next_stages(const struct step *s)
     for (size_t i = 0; i < count; i++)
         buffer_printf(&text, ", %s", s->pipeline->next_stages.at[i]->path);
     buffer_add(&text, ", changed");
-    reason = store_path(&s->own->strings, "", text.bytes);
+    reason = store_string(&s->own->strings, text.bytes);
     buffer_free(&text);
     return reason;
 }
@@ -220,8 +220,7 @@ static bool may_defer(const struct step *s)
 
 enum { DEFERRED = -100 };
 
-/* Leaves the result in the worker's product. Returns 0, DEFERRED, or why the input is unreadable.
- */
+/* Fills in the worker's product. Returns 0, DEFERRED, or why the input is unreadable. */
 static int obtain_product(struct step *s)
 {
     const struct task *task = s->task;
@@ -324,7 +323,7 @@ static void finish(struct step *s, enum shader_status status)
         put_record(s);
     batch_finish(s->batch, s->n,
                  (struct shader){.messages = messages->size > 0
-                                                 ? store_path(&s->own->strings, "", messages->bytes)
+                                                 ? store_string(&s->own->strings, messages->bytes)
                                                  : NULL,
                                  .result = record->result,
                                  .bytes_in = record->bytes_in,

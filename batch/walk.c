@@ -191,8 +191,7 @@ static void list_folder(const struct walker *w, struct folder *folder, struct st
     }
     if (listing)
         closedir(listing);
-    if (folder->entries.count > 1)
-        qsort(folder->entries.at, folder->entries.count, sizeof *folder->entries.at, by_name);
+    LIST_SORT(&folder->entries, by_name);
 }
 
 static void list_some(void *user, size_t thread, size_t part)
@@ -262,7 +261,7 @@ void walk_tree(struct walk *walk, const char *root)
     if (walk->avoid && stat(walk->avoid, &w.avoided) != 0)
         w.avoided = (struct stat){0};
     w.strings[0] = *walk->strings;
-    add_folder(&w, store_path(&w.strings[0], "", root), NO_PARENT, false);
+    add_folder(&w, store_string(&w.strings[0], root), NO_PARENT, false);
     for (size_t end; (end = w.folders.count) > w.level;) {
         pool_run(walk->pool, (end - w.level + FOLDERS_AT_ONCE - 1) / FOLDERS_AT_ONCE, list_some,
                  &w);

@@ -40,8 +40,7 @@ struct walk {
 
 /* Visits the root, the folders below it and the selected files, the files in the order of strcmp on
  * their paths. Symbolic links, unless they are skipped, are followed, except to a folder that the
- * walk is already inside.
- */
+ * walk is already inside. */
 void walk_tree(struct walk *walk, const char *root);
 
 #endif

@@ -161,11 +161,6 @@ void cache_put_run(struct cache *cache, struct run *run, const shader_list *shad
         put_version(cache, tree, version, run->id, shaders);
 }
 
-static const char *keep(struct string_store *strings, const char *text)
-{
-    return text ? store_path(strings, "", text) : NULL;
-}
-
 bool cache_get_run(struct cache *cache, int64_t id, struct run *run, struct string_store *strings)
 {
     sqlite3_stmt *row =
@@ -178,8 +173,8 @@ bool cache_get_run(struct cache *cache, int64_t id, struct run *run, struct stri
         return false;
     *run = (struct run){.id = id,
                         .uid = sqlite3_column_int64(row, 0),
-                        .out = keep(strings, column_text(row, 1)),
-                        .label = keep(strings, column_text(row, 2)),
+                        .out = store_string(strings, column_text(row, 1)),
+                        .label = store_string(strings, column_text(row, 2)),
                         .shard = (uint32_t)column_count(row, 3),
                         .shard_count = (uint32_t)column_count(row, 4),
                         .complete = column_count(row, 5),
@@ -195,9 +190,9 @@ static struct shader keep_shader(sqlite3_stmt *row, struct string_store *strings
 {
     struct shader shader = read_shader(row);
 
-    shader.path = keep(strings, shader.path);
-    shader.input = keep(strings, shader.input);
-    shader.messages = keep(strings, shader.messages);
+    shader.path = store_string(strings, shader.path);
+    shader.input = store_string(strings, shader.input);
+    shader.messages = store_string(strings, shader.messages);
     shader.computed = column_count(row, 7);
     if (shader.status == STATUS_OPTIMIZED && !shader.computed)
         shader.status = STATUS_CACHED;
@@ -240,8 +235,7 @@ static int by_path(const void *a, const void *b)
 
 void shaders_sort(shader_list *shaders)
 {
-    if (shaders->count > 0)
-        qsort(shaders->at, shaders->count, sizeof *shaders->at, by_path);
+    LIST_SORT(shaders, by_path);
 }
 
 void cache_trim_history(struct cache *cache)

@@ -100,7 +100,7 @@ static const char *keep_column(struct string_store *strings, sqlite3_stmt *row, 
 {
     const char *text = column_text(row, column);
 
-    return text ? store_path(strings, "", text) : "";
+    return text ? store_string(strings, text) : "";
 }
 
 struct pipeline_entry cache_get_pipeline(struct cache *cache, int64_t id,

@@ -18,7 +18,8 @@ const char *verdict_text(spvmill_status verdict)
     return verdicts[verdict < LENGTH_OF(verdicts) ? verdict : SPVMILL_FAILED];
 }
 
-spvmill_status verdict_of_text(const char *text)
+/* SPVMILL_FAILED for any other text. */
+static spvmill_status verdict_of_text(const char *text)
 {
     for (size_t i = 0; text && i < LENGTH_OF(verdicts); i++) {
         if (strcmp(text, verdicts[i]) == 0)

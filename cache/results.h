@@ -31,9 +31,6 @@ static inline bool status_has_output(spvmill_status verdict)
 /* As the tables have it: "ok", "fallback", "invalid", "unsupported" or "failed". */
 const char *verdict_text(spvmill_status verdict);
 
-/* SPVMILL_FAILED for any other text. */
-spvmill_status verdict_of_text(const char *text);
-
 void result_set_statistics(struct result *result, const spvmill_statistics *statistics);
 void result_free(struct result *result);
 

@@ -8,6 +8,7 @@
 #include "batch/module_file.h"
 #include "batch/pool.h"
 #include "batch/walk.h"
+#include "cache/results.h"
 #include "src/command.h"
 #include "util/file.h"
 
@@ -110,20 +111,6 @@ static void validate_item(void *user, size_t thread, size_t n)
         messages_add_diagnostics(&item->messages, verdict.diagnostics, verdict.diagnostic_count);
 }
 
-static const char *verdict_name(spvmill_status status)
-{
-    switch (status) {
-    case SPVMILL_OK:
-        return "valid";
-    case SPVMILL_INVALID:
-        return "invalid";
-    case SPVMILL_UNSUPPORTED:
-        return "unsupported";
-    default:
-        return "failed";
-    }
-}
-
 /* Returns how many modules are not valid. */
 static size_t print_verdicts(struct validation *v)
 {
@@ -132,15 +119,16 @@ static size_t print_verdicts(struct validation *v)
 
     for (size_t i = 0; i < v->items.count; i++) {
         struct item *item = &v->items.at[i];
+        bool valid = item->status == SPVMILL_OK;
 
-        bad += item->status != SPVMILL_OK;
+        bad += !valid;
         messages_print(input_name(item->path), item->messages.bytes);
         buffer_free(&item->messages);
         if (files)
             json_array_append_new(files, json_pack("{so sb ss so}", "path", json_text(item->path),
-                                                   "valid", item->status == SPVMILL_OK, "status",
-                                                   verdict_name(item->status), "diagnostics",
-                                                   item->diagnostics));
+                                                   "valid", valid, "status",
+                                                   valid ? "valid" : verdict_text(item->status),
+                                                   "diagnostics", item->diagnostics));
     }
     if (files)
         print_json(files);

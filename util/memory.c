@@ -9,12 +9,17 @@
 
 enum { STORE_CHUNK_SIZE = 32 * 1024 };
 
-void *allocated(void *pointer)
+void need_memory(bool succeeded)
 {
-    if (!pointer) {
+    if (!succeeded) {
         fputs("spvmill: error: out of memory\n", stderr);
         _exit(NO_MEMORY_STATUS);
     }
+}
+
+void *allocated(void *pointer)
+{
+    need_memory(pointer != NULL);
     return pointer;
 }
 
@@ -178,7 +183,7 @@ char *store_path(struct string_store *store, const char *folder, const char *nam
 
 char *store_text(struct string_store *store, const char *text, size_t length)
 {
-    char *part = allocated(strndup(text, length)), *kept = store_path(store, "", part);
+    char *part = allocated(strndup(text, length)), *kept = store_string(store, part);
 
     free(part);
     return kept;

@@ -19,6 +19,9 @@ enum { NO_MEMORY_STATUS = 2 };
 /* Returns `pointer`, the result of an allocation, unless it is NULL. */
 void *allocated(void *pointer);
 
+/* The same for a call that can fail only for lack of memory. */
+void need_memory(bool succeeded);
+
 /* Zeroed, and never NULL. */
 void *allocate(size_t count, size_t item_size);
 
@@ -84,6 +87,12 @@ struct string_store {
 
 /* "folder/name", or `name` alone if `folder` is empty. */
 char *store_path(struct string_store *store, const char *folder, const char *name);
+
+/* A copy; NULL for NULL. */
+static inline char *store_string(struct string_store *store, const char *string)
+{
+    return string ? store_path(store, "", string) : NULL;
+}
 
 /* A copy of the first `length` bytes of `text`. */
 char *store_text(struct string_store *store, const char *text, size_t length);

@@ -7,12 +7,12 @@
 
 static void set(json_t *object, const char *key, json_t *value)
 {
-    allocated(json_object_set_new(object, key, value) == 0 ? object : NULL);
+    need_memory(json_object_set_new(object, key, value) == 0);
 }
 
 static void append(json_t *array, json_t *value)
 {
-    allocated(json_array_append_new(array, value) == 0 ? array : NULL);
+    need_memory(json_array_append_new(array, value) == 0);
 }
 
 static json_t *figure(int64_t number)

@@ -155,7 +155,7 @@ void snapshot_find_failures(struct snapshot *snapshot, struct cache *cache)
             if (spvmill_disassemble(
                     ctx, (const uint32_t *)reduced.bytes, reduced.size / sizeof(uint32_t),
                     SPVMILL_DIS_NO_HEADER | SPVMILL_DIS_NO_INDENT, &text) == SPVMILL_OK)
-                failure.assembly = store_path(&snapshot->strings, "", text.chars);
+                failure.assembly = store_string(&snapshot->strings, text.chars);
         }
         LIST_PUSH(&snapshot->failures, failure);
     }

@@ -35,11 +35,20 @@ static bool can_be_qualified(struct ir *ir, uint32_t value)
            (type_is_pointer(ir, type) || type_content(ir, type) & HOLDS_OPAQUE);
 }
 
+/* Of the members on the way of an access chain of any form; 0 for any other instruction. */
 static uint32_t qualifiers_of_members(struct ir *ir, uint32_t chain)
 {
-    uint32_t type = pointee_of(ir, ir_arg(ir, chain, 0)), found = 0;
+    uint32_t op = ir_op(ir, chain), found = 0;
+    bool has_element = op == SpvOpPtrAccessChain || op == SpvOpUntypedPtrAccessChainKHR;
+    bool is_untyped = op == SpvOpUntypedAccessChainKHR ||
+                      op == SpvOpUntypedInBoundsAccessChainKHR ||
+                      op == SpvOpUntypedPtrAccessChainKHR;
 
-    for (uint32_t i = 1; i < ir_count(ir, chain); i++) {
+    if (!ir_is_chain(ir, chain) && !has_element && !is_untyped)
+        return 0;
+    uint32_t type = is_untyped ? ir_arg(ir, chain, 0) : pointee_of(ir, ir_arg(ir, chain, 0));
+
+    for (uint32_t i = 1u + is_untyped + has_element; i < ir_count(ir, chain); i++) {
         uint32_t n = constant_index(ir, ir_arg(ir, chain, i));
 
         if (decor_has(ir, type, QUALIFIERS)) {
@@ -76,8 +85,7 @@ static bool pass_qualifiers_on(struct ir *ir, uint32_t inst)
     }
     if (!can_be_qualified(ir, inst))
         return gains;
-    if (ir_is_chain(ir, inst))
-        found |= qualifiers_of_members(ir, inst);
+    found |= qualifiers_of_members(ir, inst);
     /* Such a pointer may be any that the module has. */
     if ((op == SpvOpLoad || op == SpvOpFunctionCall) &&
         type_content(ir, ir_type(ir, inst)) & HOLDS_LOGICAL_POINTER)
@@ -90,10 +98,21 @@ static bool is_workgroup(const struct ir *ir, uint32_t pointer)
     return type_storage(ir, ir_type(ir, pointer)) == SpvStorageClassWorkgroup;
 }
 
-/* Those of an access to all that a pointer points to. Only shared memory can be coherent. */
-static uint32_t access_qualifiers(struct ir *ir, uint32_t pointer)
+/* An untyped pointer leaves that to the value, or to the other side of a copy. */
+static uint32_t accessed_type(const struct ir *ir, uint32_t inst, uint32_t pointer)
 {
-    uint32_t content = pointee_of(ir, pointer) ? type_content(ir, pointee_of(ir, pointer)) : 0;
+    if (pointee_of(ir, pointer))
+        return pointee_of(ir, pointer);
+    if (ir_op(ir, inst) == SpvOpCopyMemory)
+        return pointee_of(ir, ir_arg(ir, inst, ir_arg(ir, inst, 0) == pointer));
+    return ir_type(ir, ir_op(ir, inst) == SpvOpStore ? ir_arg(ir, inst, 1) : inst);
+}
+
+/* Those of an access to all that a pointer points to. Only shared memory can be coherent. */
+static uint32_t access_qualifiers(struct ir *ir, uint32_t inst, uint32_t pointer)
+{
+    uint32_t type = ir->decor_seen & QUALIFIERS ? accessed_type(ir, inst, pointer) : 0;
+    uint32_t content = type ? type_content(ir, type) : 0;
     uint32_t found = qualifiers(ir, pointer) | (content & HOLDS_COHERENT ? DECOR_COHERENT : 0) |
                      (content & HOLDS_VOLATILE ? DECOR_VOLATILE : 0);
 
@@ -132,7 +151,7 @@ static void upgrade_access(struct ir *ir, uint32_t inst)
     uint32_t pointer = ir_arg(ir, inst, 0);
     bool writes = ir_op(ir, inst) == SpvOpStore;
 
-    add_operands(ir, inst, writes ? 2 : 1, access_qualifiers(ir, pointer),
+    add_operands(ir, inst, writes ? 2 : 1, access_qualifiers(ir, inst, pointer),
                  SpvMemoryAccessNonPrivatePointerMask |
                      (writes ? SpvMemoryAccessMakePointerAvailableMask
                              : SpvMemoryAccessMakePointerVisibleMask),
@@ -192,7 +211,7 @@ static void upgrade_semantics(struct ir *ir, uint32_t inst, uint32_t n, uint32_t
 static void upgrade_atomic(struct ir *ir, uint32_t inst)
 {
     uint32_t op = ir_op(ir, inst);
-    uint32_t added = access_qualifiers(ir, ir_arg(ir, inst, 0)) & DECOR_VOLATILE
+    uint32_t added = access_qualifiers(ir, inst, ir_arg(ir, inst, 0)) & DECOR_VOLATILE
                          ? SpvMemorySemanticsVolatileMask
                          : 0;
 
@@ -210,12 +229,13 @@ static bool touches_qualified(struct ir *ir, uint32_t inst)
 {
     if (!(ir_traits(ir, inst) & (OP_READS | OP_WRITES)) || can_be_qualified(ir, inst) ||
         ir_traits(ir, inst) & OP_TERMINATOR || ir_op(ir, inst) == SpvOpFunctionCall ||
-        ir_op(ir, inst) == SpvOpArrayLength || grammar_set_is_nonsemantic(ir_ext_set(ir, inst)))
+        ir_op(ir, inst) == SpvOpArrayLength || ir_op(ir, inst) == SpvOpUntypedArrayLengthKHR ||
+        grammar_set_is_nonsemantic(ir_ext_set(ir, inst)))
         return false;
     for (uint32_t i = 0; i < ir_count(ir, inst); i++) {
         uint32_t operand = ir_value_or_none(ir_arg(ir, inst, i));
 
-        if (type_is_pointer(ir, ir_type(ir, operand)) && access_qualifiers(ir, operand))
+        if (type_is_pointer(ir, ir_type(ir, operand)) && access_qualifiers(ir, inst, operand))
             return true;
     }
     return false;

@@ -45,11 +45,10 @@ struct loop_plan {
 
 struct loop_pass {
     enum pass_id id;
-    uint32_t
-        allowance;    /* instructions that it may add to a module, besides a multiple of its size */
-    bool repeats;     /* on the loops that it has made */
-    bool reconsiders; /* those that it left alone, once it has changed others */
-    uint32_t clean_up; /* that every change needs */
+    uint32_t allowance; /* instructions that it may add, besides a multiple of the module's size */
+    bool repeats;       /* on the loops that it has made */
+    bool reconsiders;   /* those that it left alone, once it has changed others */
+    uint32_t clean_up;  /* that every change needs */
     /* Why the loop is left alone; or NULL; or "" if a later round will tell. It edits nothing. */
     const char *(*plan)(struct loop_job *job, struct loop_plan *plan);
     void (*apply)(struct loop_job *job, const struct loop_plan *plan);

@@ -66,8 +66,7 @@ static const char *check_shapes(struct ir *ir, struct fusion *f)
     if (loop_continuation(ir, f->first) != CONTINUES_PLAINLY ||
         !cfg_can_split_header(ir, f->second->header))
         return "it has a continue";
-    if ((controls & LOOP_LASTING_CONTROLS) == LOOP_LASTING_CONTROLS ||
-        controls >= 2 * SpvLoopControlPartialCountMask)
+    if ((controls & LOOP_LASTING_CONTROLS) == LOOP_LASTING_CONTROLS || loop_obstacle(ir, f->second))
         return "the next loop has controls that do not go with its own";
     return NULL;
 }

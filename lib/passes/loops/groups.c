@@ -1,14 +1,15 @@
 /* groups.c: partitions a loop's instructions for fission.
  *
- * 1. What decides the loop's exits, its counters, and cheap functions of those may be in every
- * part.
- * 2. The rest is joined by its uses, and by the selections that it lies in.
+ * 1. The loop's counters, what decides its exits, and cheap functions of them may be in any part.
+ * 2. The rest is joined by its uses, and by the selections that it lies in. If that leaves one
+ *    group, and the body runs only once, the group is cut in two.
  * 3. A dependence through memory orders two groups, and those on a cycle of such orders are joined.
  *
  * Cost: O(operands), and a dependence test for each pair of a bounded number of accesses.
  */
 #include "passes/loops/groups.h"
 
+#include "analysis/convergence.h"
 #include "analysis/dependence.h"
 #include "analysis/effects.h"
 
@@ -33,7 +34,7 @@ struct loop_groups loop_groups_create(struct ir *ir)
 {
     return (struct loop_groups){ARENA_NEW(ir->scratch, uint8_t, ir->value_count),
                                 ARENA_NEW(ir->scratch, uint32_t, ir->value_count),
-                                ARENA_NEW(ir->scratch, uint8_t, ir->value_count), 0};
+                                ARENA_NEW(ir->scratch, uint8_t, ir->value_count), 0, false};
 }
 
 /* The loop's instructions are tagged. */
@@ -246,6 +247,43 @@ static void number_groups(struct grouper *g)
     g->groups->count = min_u32(count, MOST_GROUPS);
 }
 
+/* Whether a value is computed once, from nothing but shared values and those of group 0. */
+static bool can_hand_over(struct grouper *g, const struct trip_count *trips, uint32_t inst)
+{
+    struct ir *ir = g->ir;
+    uint32_t label = ir_block_of(ir, inst);
+
+    if (ir_op(ir, inst) == SpvOpPhi || !ir_type(ir, inst) || has_effect(g, inst) ||
+        is_convergent(ir, inst) || !ir_is_data(ir, inst) ||
+        !follows_test(ir, g->loop, trips, label) || !loop_always_runs(ir, g->loop, label))
+        return false;
+    for (uint32_t i = 0; i < ir_count(ir, inst); i++)
+        if (is_private(g, ir_arg(ir, inst, i)) && g->groups->group[ir_arg(ir, inst, i)] != 0)
+            return false;
+    return true;
+}
+
+/* With one round, a phi can take a value from one loop to the next. Phis alone are no second
+ * group, or the first loop would be split again and again. */
+static bool cut_only_round(struct grouper *g)
+{
+    uint8_t *group = g->groups->group;
+    struct trip_count trips;
+    bool has_code[2] = {false, false};
+
+    if (!trip_count_of(g->ir, g->loop, &trips) || trips.count != 1 || !trips.is_only_exit)
+        return false;
+    VEC_EACH (inst, &g->members) {
+        if (group[inst] == GROUP_DEAD)
+            continue;
+        group[inst] = !can_hand_over(g, &trips, inst);
+        has_code[group[inst]] |= ir_op(g->ir, inst) != SpvOpPhi;
+    }
+    g->groups->count = 2;
+    g->before[1] = 1;
+    return has_code[0] && has_code[1];
+}
+
 /* Memory */
 
 static bool is_in_inner_loop(const struct grouper *g, uint32_t inst)
@@ -324,7 +362,8 @@ const char *loop_groups_find(struct loop_job *job, const struct loop *loop,
         return "what steers it has an effect, reads coherent memory, or is convergent";
     unite_by_uses(&g);
     number_groups(&g);
-    if (groups->count < 2)
+    groups->hands_over = groups->count < 2;
+    if (groups->hands_over && !cut_only_round(&g))
         return "all of its work is one chain of values";
     if (!dependence_find_accesses(&job->alias, &job->tree, loop, MOST_ACCESSES, &g.accesses))
         return "it has too many memory accesses to compare";

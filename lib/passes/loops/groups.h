@@ -18,6 +18,7 @@ struct loop_groups {
     uint32_t *leader;
     uint8_t *depth;
     uint32_t count;
+    bool hands_over; /* the body runs once, and group 1 uses values of group 0 */
 };
 
 struct loop_groups loop_groups_create(struct ir *ir);

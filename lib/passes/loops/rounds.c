@@ -13,36 +13,39 @@
 /* What a phi can hold, with room to spare; and all the merge block's phis together. */
 enum { MOST_EXITS = 8192, MOST_EXIT_INPUTS = 1 << 16 };
 
+static uint32_t merge_phi_count(const struct ir *ir, const struct loop *loop)
+{
+    uint32_t count = 0;
+
+    if (loop->merge)
+        IR_EACH_PHI (ir, phi, loop->merge)
+            count++;
+    return count;
+}
+
 const char *rounds_obstacle(const struct ir *ir, const struct loop *loop, uint64_t count,
                             bool keeps_exits)
 {
-    uint64_t exits = keeps_exits ? (count + 1) * (loop_exit_count(ir, loop) + 1) : 0, phis = 0;
+    uint64_t exits = keeps_exits ? (count + 1) * (loop_exit_count(ir, loop) + 1) : 0;
 
     if (loop_continuation(ir, loop) == CONTINUES_FROM_SWITCH)
         return "it has a continue inside a switch";
     if (!cfg_can_split_header(ir, loop->header))
         return "its header's branch has no merge block of its own";
-    if (loop->merge)
-        IR_EACH_PHI (ir, phi, loop->merge)
-            phis++;
-    return exits > MOST_EXITS || exits * phis > MOST_EXIT_INPUTS ? "it would have too many exits"
-                                                                 : NULL;
+    return exits > MOST_EXITS || exits * merge_phi_count(ir, loop) > MOST_EXIT_INPUTS
+               ? "it would have too many exits"
+               : NULL;
 }
 
 struct rounds rounds_begin(struct ir *ir, struct loop *loop)
 {
-    uint32_t phi_count = 0;
-
-    if (loop->merge)
-        IR_EACH_PHI (ir, phi, loop->merge)
-            phi_count++;
     return (struct rounds){
         .ir = ir,
         .loop = loop,
         .controls = cfg_control(ir, loop->header),
         .continue_target = cfg_continue(ir, loop->header),
         .needs_scope = loop_continuation(ir, loop) != CONTINUES_PLAINLY,
-        .exits = ARENA_ZERO(ir->scratch, u32vec, phi_count),
+        .exits = ARENA_ZERO(ir->scratch, u32vec, merge_phi_count(ir, loop)),
     };
 }
 

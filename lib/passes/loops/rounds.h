@@ -9,8 +9,7 @@ struct decision {
     uint32_t block, target;
 };
 
-/* Why `count` rounds of a loop cannot be copied, or NULL. With `keeps_exits`, they can still leave.
- */
+/* Why `count` rounds of a loop cannot be copied, or NULL. With `keeps_exits`, they can leave. */
 const char *rounds_obstacle(const struct ir *ir, const struct loop *loop, uint64_t count,
                             bool keeps_exits);
 

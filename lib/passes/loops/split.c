@@ -1,5 +1,5 @@
-/* split.c: loop fission. A copy of the loop runs the earlier of its groups (groups.h),
- * and then the loop itself runs the others.
+/* split.c: loop fission. A copy of the loop runs the earlier of its groups (groups.h), and then the
+ * loop itself runs the others.
  *
  * The groups are cut where the higher of the two predicted register pressures is lowest.
  *
@@ -124,27 +124,30 @@ static const char *check_criterion(struct loop_job *job, const struct loop *loop
 static const char *plan_split(struct loop_job *job, struct loop_plan *plan)
 {
     struct ir *ir = job->ir;
+    struct splitter *s = job->shared;
     const char *why = check_criterion(job, plan->loop);
 
     if (why)
         return why;
     if (!plan->loop->merge)
         return "it has no exit";
-    if (!job->shared) {
-        struct splitter *s = job->shared = ARENA_NEW(ir->scratch, struct splitter, 1);
-
+    if (!s) {
+        s = job->shared = ARENA_NEW(ir->scratch, struct splitter, 1);
         *s = (struct splitter){loop_groups_create(ir),
                                ARENA_NEW(ir->scratch, uint8_t, ir->value_count)};
     }
-    if ((why = loop_groups_find(job, plan->loop, &((struct splitter *)job->shared)->groups)))
+    if ((why = loop_groups_find(job, plan->loop, &s->groups)))
         return why;
     if (loop_contents(ir, plan->loop).leaves)
         return "it can return or abort, if only in a call";
     assign_halves(job, plan->loop, best_cut(job, plan->loop));
 
-    const uint8_t *halves = ((struct splitter *)job->shared)->halves;
+    const uint8_t *halves = s->halves;
+    u32vec *handed_over = plan->details = ARENA_ZERO(ir->scratch, u32vec, 1);
     LOOP_EACH_BLOCK (label, plan->loop) {
         IR_EACH_INST (ir, inst, label) {
+            if (s->groups.hands_over && s->groups.group[inst] == 0)
+                u32vec_push(ir->scratch, handed_over, inst);
             plan->growth += halves[inst] == BOTH_HALVES;
             /* What the second half computes stays where it is. */
             plan->needs_closing |=
@@ -175,12 +178,24 @@ static void drop(struct ir *ir, uint32_t inst)
         ir_remove(ir, inst);
 }
 
+/* The copy keeps a value of its one round in a phi, which the loop then uses in its place. */
+static void hand_over(struct ir *ir, const struct loop *loop, uint32_t value)
+{
+    uint32_t type = ir_type(ir, value), header = clone_of(ir, loop->header);
+    uint32_t phi = ir_build(ir, ir_next(ir, header), SpvOpPhi, type,
+                            IR_ARGS(constant_undef(ir, type), loop->entry, clone_of(ir, value),
+                                    clone_of(ir, loop->latch)));
+
+    ir_replace(ir, value, phi);
+}
+
 static void apply(struct loop_job *job, const struct loop_plan *plan)
 {
     struct ir *ir = job->ir;
     struct ir_function *function = job->function;
     const struct loop *loop = plan->loop;
     const uint8_t *halves = ((const struct splitter *)job->shared)->halves;
+    const u32vec *handed_over = plan->details;
     uint32_t middle = cfg_add_block(ir, function, loop->header);
 
     ir_clear_tags(ir);
@@ -200,6 +215,8 @@ static void apply(struct loop_job *job, const struct loop_plan *plan)
         ir_insert(ir, copy, ir_terminator(ir, middle));
         ir_replace(ir, phi, copy);
     }
+    VEC_EACH (value, handed_over)
+        hand_over(ir, loop, value);
     LOOP_EACH_BLOCK (label, loop) {
         IR_EACH_INST (ir, inst, label) {
             if (!(halves[inst] & FIRST_HALF))

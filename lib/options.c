@@ -378,7 +378,6 @@ static spvmill_status add_flags(spvmill_context *ctx, void *arguments)
     const struct addition *addition = arguments;
     spvmill_options *options = addition->options;
 
-    options->arena.escape = ctx->arena.escape;
     for (size_t i = 0; i < addition->count; i++) {
         const char *flag = addition->flags[i];
 
@@ -389,16 +388,34 @@ static spvmill_status add_flags(spvmill_context *ctx, void *arguments)
         if (problem)
             return refuse(ctx, flag, problem);
     }
-    options->key = make_key(options);
     return SPVMILL_OK;
+}
+
+struct change {
+    spvmill_options *options;
+    context_body *body;
+    void *arguments;
+};
+
+static spvmill_status make_change(spvmill_context *ctx, void *arguments)
+{
+    const struct change *change = arguments;
+
+    change->options->arena.escape = ctx->arena.escape;
+    spvmill_status status = change->body(ctx, change->arguments);
+
+    if (status == SPVMILL_OK)
+        change->options->key = make_key(change->options);
+    return status;
 }
 
 /* A change that fails leaves the options as they were. */
 static spvmill_status change_options(spvmill_context *ctx, spvmill_options *options,
-                                     context_body *change, void *arguments)
+                                     context_body *body, void *arguments)
 {
     spvmill_options before = *options;
-    spvmill_status status = context_call(ctx, change, arguments);
+    spvmill_status status =
+        context_call(ctx, make_change, &(struct change){options, body, arguments});
 
     if (status != SPVMILL_OK) {
         before.arena = options->arena;
@@ -455,9 +472,8 @@ static spvmill_status validate_elsewhere(spvmill_context *ctx, void *arguments)
 {
     spvmill_options *options = arguments;
 
-    options->arena.escape = ctx->arena.escape;
+    (void)ctx;
     options->switches |= SWITCH_VALIDATE_ELSEWHERE;
-    options->key = make_key(options);
     return SPVMILL_OK;
 }
 
@@ -479,11 +495,9 @@ static spvmill_status add_own_pass(spvmill_context *ctx, void *arguments)
 
     if (!pass.run || !pass.name)
         return refuse(ctx, "a caller's own pass", "it needs a function and a name");
-    options->arena.escape = ctx->arena.escape;
     pass.name = arena_printf(&options->arena, "%s", pass.name);
     pass.steps_before = options->pipeline.steps.count - options_have_pass(options, PASS_SPECIALIZE);
     VEC_PUSH(&options->arena, &options->own_passes, pass);
-    options->key = make_key(options);
     return SPVMILL_OK;
 }
 
@@ -530,7 +544,6 @@ static spvmill_status add_fission(spvmill_context *ctx, void *arguments)
                  "loop fission needs a criterion, and a name for it");
         return SPVMILL_BAD_OPTION;
     }
-    arena->escape = ctx->arena.escape;
     struct fission_criterion *criterion = ARENA_NEW(arena, struct fission_criterion, 1);
     const char *value =
         arena_printf(arena, "%s %s", addition->criterion.repeats ? "while" : "if", addition->name);
@@ -538,7 +551,6 @@ static spvmill_status add_fission(spvmill_context *ctx, void *arguments)
     *criterion = addition->criterion;
     VEC_PUSH(arena, &options->pipeline.steps,
              (struct pipeline_step){PASS_LOOP_FISSION, value, criterion});
-    options->key = make_key(options);
     return SPVMILL_OK;
 }
 
@@ -572,14 +584,24 @@ bool options_have_pass(const spvmill_options *options, enum pass_id pass)
     return false;
 }
 
+uint32_t options_mended_from(const spvmill_options *options, uint32_t first_step)
+{
+    uint32_t relaxations = 0;
+
+    for (uint32_t i = first_step; i < options->pipeline.steps.count; i++) {
+        if (options->pipeline.steps.at[i].pass == PASS_LEGALIZE)
+            relaxations |= RELAX_BEFORE_LEGALIZATION | RELAX_LOGICAL_POINTER | RELAX_INTERPOLANT;
+        if (options->pipeline.steps.at[i].pass == PASS_FIX_EXT_INST)
+            relaxations |= RELAX_DEBUG_FORWARD;
+    }
+    return relaxations;
+}
+
 struct val_options options_input_rules(const spvmill_options *options)
 {
     struct val_options rules = options->val;
 
-    if (options_have_pass(options, PASS_LEGALIZE))
-        rules.relaxations |= RELAX_BEFORE_LEGALIZATION | RELAX_LOGICAL_POINTER | RELAX_INTERPOLANT;
-    if (options_have_pass(options, PASS_FIX_EXT_INST))
-        rules.relaxations |= RELAX_DEBUG_FORWARD;
+    rules.relaxations |= options_mended_from(options, 0);
     return rules;
 }
 

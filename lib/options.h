@@ -34,7 +34,10 @@ bool options_have_pass(const spvmill_options *options, enum pass_id pass);
 /* How many of the pipeline's steps run before own pass number n; all, if there is no such pass. */
 uint32_t options_steps_before(const spvmill_options *options, uint32_t n);
 
-/* The rules that the optimiser holds an input to: fewer than `val`, if it is to be legalised. */
+/* The enum val_relaxation of the faults that the steps from this one on mend. */
+uint32_t options_mended_from(const spvmill_options *options, uint32_t first_step);
+
+/* The rules that the optimiser holds an input to: those of `val`, but for what a step mends. */
 struct val_options options_input_rules(const spvmill_options *options);
 
 /* Whether notes were asked for, and there is a pass that gives them. */

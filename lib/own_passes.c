@@ -96,10 +96,7 @@ static spvmill_status run_stretch(struct relay *relay)
     if (options_have_pass(&part, PASS_NEXT_STAGE))
         add_next_stages(&relay->ctx->arena, &part, &whole->pipeline, first, end);
     part.pipeline.pass_limit -= relay->passes_run;
-    for (uint32_t i = end; i < whole->pipeline.steps.count; i++)
-        if (whole->pipeline.steps.at[i].pass == PASS_LEGALIZE)
-            part.val.relaxations |=
-                RELAX_BEFORE_LEGALIZATION | RELAX_LOGICAL_POINTER | RELAX_INTERPOLANT;
+    part.val.relaxations |= options_mended_from(whole, end);
     spvmill_status status = optimize_steps(relay->ctx, &part, &relay->module, &passes_run);
 
     relay->passes_run += passes_run;

@@ -173,6 +173,30 @@ static void recipes_can_preserve_the_interface(void **state)
                      SPVMILL_BAD_OPTION);
 }
 
+static void an_own_pass_may_precede_a_repair(void **state)
+{
+    static const char forward[] =
+        "OpCapability Shader\nOpCapability Linkage\n"
+        "%set = OpExtInstImport \"NonSemantic.Shader.DebugInfo.100\"\n"
+        "OpMemoryModel Logical GLSL450\n%name = OpString \"a\"\n%void = OpTypeVoid\n"
+        "%uint = OpTypeInt 32 0\n%zero = OpConstant %uint 0\n"
+        "%1 = OpExtInst %void %set DebugTypeFunction %zero %2\n"
+        "%2 = OpExtInst %void %set DebugTypeBasic %name %zero %zero %zero\n";
+    struct fixture *f = *state;
+
+    add_flag(f, "--target-env=spv1.6");
+    add_pass(f, "multiply", multiply);
+    add_flag(f, "--fix-opextinst-opcodes");
+    spvmill_observe_passes(f->ctx, note_pass, f);
+    assert_int_equal(spvmill_assemble(f->ctx, f->options, forward, strlen(forward), 0, &f->module),
+                     SPVMILL_OK);
+    /* With older SPIRV-Headers the last pass refuses it. */
+    assert_int_not_equal(
+        spvmill_optimize(f->ctx, f->options, f->module.words, f->module.word_count, &f->module),
+        SPVMILL_INVALID);
+    assert_non_null(strstr(f->log, "multiply;"));
+}
+
 static void own_passes_run_in_their_place(void **state)
 {
     struct fixture *f = *state;
@@ -236,6 +260,7 @@ int main(void)
         TEST(results_can_go_straight_back),           TEST(flags_are_added_all_or_none),
         TEST(recipes_can_preserve_the_interface),     TEST(own_passes_run_in_their_place),
         TEST(an_invalid_result_of_an_own_pass_fails), TEST(a_callback_cannot_use_its_context),
+        TEST(an_own_pass_may_precede_a_repair),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

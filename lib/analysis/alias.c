@@ -4,8 +4,8 @@
  * shared out again when the family runs out. A pointer of unknown origin has the whole family.
  *
  * SPIR-V would let two buffers be taken as distinct unless they are Aliased, but front ends omit
- * that, and applications do bind one buffer twice. So buffers are distinct only if one is Restrict
- * and their bindings differ.
+ * that, and applications do bind one buffer twice. So without `trusts_bindings`, buffers are
+ * distinct only if one is Restrict and their bindings differ.
  */
 #include "analysis/alias.h"
 
@@ -161,8 +161,7 @@ static struct footprint access_footprint(struct alias *alias, uint32_t access)
     return op == SpvOpLoad ? (struct footprint){first, 0} : (struct footprint){source, first};
 }
 
-/* What an instruction can reach through its operands. A function can reach all that is global, and
- * any local variable whose address may have been left somewhere. */
+/* What an instruction can reach through its operands. A function can reach all that is global. */
 static region_set operand_regions(struct alias *alias, uint32_t inst)
 {
     struct ir *ir = alias->ir;

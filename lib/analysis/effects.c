@@ -32,7 +32,8 @@ uint32_t pointer_root(const struct ir *ir, uint32_t pointer)
     return pointer;
 }
 
-bool chain_has_known_path(const struct ir *ir, uint32_t chain)
+/* The first type into which a chain's index is not known to be in range, or 0. */
+static uint32_t first_unknown_step(const struct ir *ir, uint32_t chain)
 {
     uint32_t type = type_pointee(ir, ir_type(ir, ir_arg(ir, chain, 0)));
 
@@ -40,10 +41,17 @@ bool chain_has_known_path(const struct ir *ir, uint32_t chain)
         uint32_t index = constant_index(ir, ir_arg(ir, chain, i));
 
         if (index >= type_length(ir, type))
-            return ir_op(ir, type) == SpvOpTypeVector;
+            return type;
         type = type_element(ir, type, index);
     }
-    return true;
+    return 0;
+}
+
+bool chain_has_known_path(const struct ir *ir, uint32_t chain)
+{
+    uint32_t type = first_unknown_step(ir, chain);
+
+    return !type || ir_op(ir, type) == SpvOpTypeVector;
 }
 
 uint32_t memory_operands(const struct ir *ir, uint32_t access)
@@ -210,18 +218,7 @@ static bool is_within_variable(const struct ir *ir, uint32_t pointer)
 {
     if (!ir_is_chain(ir, pointer))
         return ir_op(ir, pointer) == SpvOpVariable;
-    uint32_t base = ir_arg(ir, pointer, 0);
-    if (ir_op(ir, base) != SpvOpVariable)
-        return false;
-    uint32_t type = type_pointee(ir, ir_type(ir, base));
-    for (uint32_t i = 1; i < ir_count(ir, pointer); i++) {
-        uint32_t index = constant_index(ir, ir_arg(ir, pointer, i));
-
-        if (index >= type_length(ir, type))
-            return false;
-        type = type_element(ir, type, index);
-    }
-    return true;
+    return ir_op(ir, ir_arg(ir, pointer, 0)) == SpvOpVariable && !first_unknown_step(ir, pointer);
 }
 
 /* A descriptor need only be valid if it is really used, so no buffer is read on speculation. */

@@ -18,7 +18,7 @@ static uint32_t leader_of(const struct ir *ir, const uint32_t *reach, uint32_t l
 
     if (block->owner && cfg_merge(ir, block->owner) == label)
         return reach[ir_block(ir, block->owner)->order] <= block->order ? block->owner : 0;
-    if (block->pred_count != 1u + (block->construct == CONSTRUCT_LOOP && block->continue_target))
+    if (cfg_forward_pred_count(ir, label) != 1)
         return 0;
     return cfg_jump_target(ir, block->preds[0]) && !ir_block(ir, block->preds[0])->construct
                ? block->preds[0]

@@ -7,10 +7,10 @@
 #define SPVMILL_FOLD_FOLD_H
 
 #include "ir/ir.h"
+#include "spvmill.h"
 
 /* For ir->fold_cache: it spares each module the indexing of the rules, and grows in `arena`. */
 struct fold_cache *fold_cache_create(struct arena *arena);
-#include "spvmill.h"
 
 /* Applies the first rule that matches an instruction in a block. Returns 0 if there is none;
  * `value` if it was rewritten in place, and may fold further; or else a value of the same type for
@@ -19,8 +19,7 @@ struct fold_cache *fold_cache_create(struct arena *arena);
 uint32_t fold(struct ir *ir, uint32_t value);
 
 /* Evaluates each OpSpecConstantOp and OpSpecConstantComposite that depends on nothing specialised,
- * and merges equal ones.
- * Returns whether there was one. */
+ * and merges equal ones. Returns whether there was one. */
 bool fold_declarations(struct ir *ir);
 
 /* The constant that an instruction would give, or 0 if that is unknown or undefined. It is 0 unless

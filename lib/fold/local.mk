@@ -1,6 +1,7 @@
 libspvmill_a_SOURCES += \
 	%D%/condition.c \
 	%D%/constants.c \
+	%D%/declarations.c \
 	%D%/edit.c \
 	%D%/evaluate_float.c \
 	%D%/evaluate_integer.c \

@@ -163,6 +163,9 @@ bool apply_exact_function(uint32_t fact, uint64_t *bits, uint32_t width);
 /* result.c: returns what fold does. */
 uint32_t apply_match(struct ir *ir, const struct fold_rule *rule, const struct match *match);
 
+/* constants.c: what OpCompositeExtract gives for these operands, specialised or not; or 0. */
+uint32_t extract_constant(struct ir *ir, uint32_t count, const uint32_t *args);
+
 /* float_controls.c */
 struct float_controls {
     struct float_modes modes;
@@ -326,8 +329,7 @@ static inline bool moves_lanes(const struct ir *ir, uint32_t value)
            is_vector(ir, value) && is_plain(ir, value);
 }
 
-/* lanewise.c: whether it computes each lane from the same lane of its operands, and nothing else.
- */
+/* rules_lanewise.c: whether each lane is computed from just the same lane of the operands. */
 bool is_lanewise(struct ir *ir, uint32_t value);
 
 /* signs.c: whether the opcode takes operand n, and gives its result, in either signedness. */

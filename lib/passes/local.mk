@@ -79,13 +79,15 @@ libspvmill_a_SOURCES += \
 	%D%/transform/descriptor_arrays.c \
 	%D%/transform/descriptor_parts.c \
 	%D%/transform/descriptor_switch.c \
+	%D%/transform/join_samplers.c \
 	%D%/transform/memory_model.c \
 	%D%/transform/module.c %D%/transform/module.h \
+	%D%/transform/nonsemantic.c \
 	%D%/transform/packing.c %D%/transform/packing.h \
 	%D%/transform/precision.c \
 	%D%/transform/repairs.c \
 	%D%/transform/robust.c \
-	%D%/transform/samplers.c \
+	%D%/transform/split_samplers.c \
 	%D%/transform/untyped.c \
 	%D%/transform/volatile.c \
 	%D%/word_edits.c %D%/word_edits.h \

@@ -101,15 +101,8 @@ uint32_t build_table_read(struct site at, uint32_t table, uint32_t index)
 
 void build_name(struct ir *ir, uint32_t value, uint32_t member, const char *name)
 {
-    u32vec *names = &ir->sections[SECTION_NAMES];
-
-    if (!names->count)
-        return;
-    uint32_t text = ir_lit_string(ir, name);
-    u32vec_push(ir->arena, names,
-                member == NO_MEMBER
-                    ? ir_new(ir, SpvOpName, 0, IR_ARGS(value, text))
-                    : ir_new(ir, SpvOpMemberName, 0, IR_ARGS(value, ir_lit(ir, member), text)));
+    if (ir->sections[SECTION_NAMES].count)
+        names_add(ir, value, member, name);
 }
 
 struct helper helper_begin(struct ir *ir, const char *name, uint32_t result_type,

@@ -20,8 +20,8 @@ struct member_layout {
 struct layouts {
     struct ir *ir;
     struct map firsts; /* by struct: a place in `members` */
-    VEC(struct member_layout)
-    members; /* before those of each struct, a copy of its last in memory */
+    /* Before those of each struct, a copy of the one that is last in memory. */
+    VEC(struct member_layout) members;
 };
 
 struct member_layout layout_member(struct layouts *l, uint32_t type, uint32_t member);

@@ -9,9 +9,9 @@
 
 enum { DEBUG_PRINTF = 1 };
 
-static bool is_import(const struct ir *ir, uint32_t value)
+static bool is_printf(enum ext_set set)
 {
-    return ir_op(ir, value) == SpvOpExtInstImport && *ir_aux(ir, value) == SET_PRINTF;
+    return set == SET_PRINTF;
 }
 
 /* A string is known by the id that it has in the input. */
@@ -57,11 +57,10 @@ static void replace_in_function(struct instrument *t, const struct ir_function *
 
 bool pass_instrument_printf(struct ir *ir, const struct pass_call *call)
 {
-    static const enum ir_section sections[] = {SECTION_GLOBALS, SECTION_TRAILER, SECTION_IMPORTS};
     bool imports = false;
 
     VEC_EACH (import, &ir->sections[SECTION_IMPORTS])
-        imports |= is_import(ir, import);
+        imports |= is_printf(module_ext_set(ir, import));
     if (!imports)
         return false;
 
@@ -69,12 +68,7 @@ bool pass_instrument_printf(struct ir *ir, const struct pass_call *call)
     for (uint32_t n = 0, count = ir->functions.count; n < count; n++)
         replace_in_function(&t, ir->functions.at[n]);
     instrument_end(&t);
-    for (size_t n = 0; n < COUNT_OF(sections); n++) {
-        VEC_EACH (value, &ir->sections[sections[n]])
-            if (ir_ext_set(ir, value) == SET_PRINTF || is_import(ir, value))
-                ir_remove(ir, value);
-        module_unlist_dead(ir, sections[n]);
-    }
+    module_drop_ext_sets(ir, is_printf);
     strip_unused_nonsemantic_extension(ir);
     return true;
 }

@@ -40,18 +40,6 @@ static void note_uses(struct shortener *s, uint32_t inst)
     }
 }
 
-static void copy_member_name(struct shortener *s, uint32_t from, uint32_t to, uint32_t member)
-{
-    struct ir *ir = s->ir;
-    const char *name = names_get(ir, &s->names, from, member);
-
-    if (!name)
-        return;
-    uint32_t text = ir_lit_string(ir, name);
-    u32vec_push(ir->arena, &ir->sections[SECTION_NAMES],
-                ir_new(ir, SpvOpMemberName, 0, IR_ARGS(to, ir_lit(ir, member), text)));
-}
-
 static uint32_t shorter_struct(struct shortener *s, uint32_t type, uint32_t length)
 {
     struct ir *ir = s->ir;
@@ -68,8 +56,12 @@ static uint32_t shorter_struct(struct shortener *s, uint32_t type, uint32_t leng
     }
     decor_set(ir, shorter, &kept);
     names_derive(ir, &s->names, type, shorter, "");
-    for (uint32_t member = 0; member < length; member++)
-        copy_member_name(s, type, shorter, member);
+    for (uint32_t member = 0; member < length; member++) {
+        const char *name = names_get(ir, &s->names, type, member);
+
+        if (name)
+            names_add(ir, shorter, member, name);
+    }
     return shorter;
 }
 

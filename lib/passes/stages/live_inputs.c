@@ -1,5 +1,4 @@
-/* live_inputs.c: finds the inputs that each entry point declares and reads, and writes them as
- * text.
+/* live_inputs.c: the inputs that each entry point declares and reads, and their form as text.
  *
  * An input that several entry points list counts as read by all of them if one reads it.
  *
@@ -60,8 +59,8 @@ static bool has_unseen_reads(const struct varyings *v)
 stage_inputs_list live_inputs_find(struct ir *ir)
 {
     stage_inputs_list list = {0};
-
     struct varyings v = varyings_find(ir, SpvStorageClassInput);
+
     varyings_trace(&v);
     bool reads_all = has_unseen_reads(&v);
 

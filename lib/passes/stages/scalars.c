@@ -326,25 +326,17 @@ static void follow_chain(struct divider *d, uint32_t chain)
                                  span.index_count, span.indexes));
 }
 
-/* Makes it a store, of a new load. */
-static void split_copy(struct divider *d, struct ir_function *function, uint32_t copy)
-{
-    struct ir *ir = d->ir;
-    uint32_t source = ir_arg(ir, copy, 1);
-    uint32_t load = ir_build(ir, copy, SpvOpLoad, pointee_of(ir, source), IR_ARGS(source));
-
-    ir_rewrite(ir, copy, SpvOpStore, IR_ARGS(ir_arg(ir, copy, 0), load));
-    if (ir_tag(ir, source))
-        divide_access(d, function, load);
-}
-
 static void redirect(struct divider *d, struct ir_function *function, uint32_t inst)
 {
     struct ir *ir = d->ir;
 
     if (ir_op(ir, inst) == SpvOpCopyMemory && ir_count(ir, inst) == 2 &&
-        first_tagged_operand(ir, inst))
-        split_copy(d, function, inst);
+        first_tagged_operand(ir, inst)) {
+        uint32_t load = module_split_copy(ir, inst);
+
+        if (first_tagged_operand(ir, load))
+            divide_access(d, function, load);
+    }
     uint32_t pointer = first_tagged_operand(ir, inst), op = ir_op(ir, inst);
 
     if (!pointer)

@@ -4,7 +4,6 @@
  */
 #include "base/number.h"
 #include "ir/cfg.h"
-#include "ir/debug.h"
 #include "passes/passes.h"
 #include "passes/transform/module.h"
 
@@ -123,75 +122,4 @@ bool pass_modify_reconvergence(struct ir *ir, const struct pass_call *call)
     /* The mode is for shaders. A kernel can be one too only if it keeps their rules. */
     module_add_capability(ir, SpvCapabilityShader);
     return true;
-}
-
-/* Reflection and non-semantic information */
-
-static bool is_nonsemantic(const struct ir *ir, uint32_t value)
-{
-    return grammar_set_is_nonsemantic(ir_op(ir, value) == SpvOpExtInstImport
-                                          ? (enum ext_set) * ir_aux(ir, value)
-                                          : ir_ext_set(ir, value));
-}
-
-static bool drop_reflection(struct ir *ir)
-{
-    bool changed =
-        module_drop_decorations(ir, IR_ARGS(SpvDecorationUserSemantic, SpvDecorationUserTypeGOOGLE,
-                                            SpvDecorationCounterBuffer));
-
-    changed |= module_drop_extension(ir, "SPV_GOOGLE_hlsl_functionality1");
-    changed |= module_drop_extension(ir, "SPV_GOOGLE_user_type");
-    for (uint32_t value = 1; value < ir->value_count; value++)
-        if (ir_op(ir, value) != IR_DEAD &&
-            ir_grammar(ir_op(ir, value))->op_class != CLASS_Annotation)
-            IR_EACH_DECORATION (ir, decoration, value)
-                if (ir_op(ir, decoration) == SpvOpDecorateString ||
-                    ir_op(ir, decoration) == SpvOpMemberDecorateString)
-                    return changed;
-    return module_drop_extension(ir, "SPV_GOOGLE_decorate_string") || changed;
-}
-
-/* Locations and notes are not in any list. They may be of a debug set that stays. */
-static void forget_nonsemantic_debug(struct ir *ir)
-{
-    for (uint32_t i = 0; i < ir->locations.count; i++) {
-        struct ir_location *location = &ir->locations.at[i];
-
-        location->debug_line = 0;
-        if (is_nonsemantic(ir, location->scope))
-            location->scope = location->inlined_at = 0;
-    }
-    EACH_CODE (ir, inst)
-        if (is_nonsemantic(ir, debug_first_note(ir, inst)))
-            ir->notes[inst] = 0;
-    IR_EACH_FUNCTION (ir, function)
-        function->debug_definition = 0;
-    ir->debug_set = ir->debug_none = 0;
-    VEC_EACH (import, &ir->sections[SECTION_IMPORTS])
-        if (debug_is_set(*ir_aux(ir, import)) && !is_nonsemantic(ir, import))
-            ir->debug_set = import;
-    if (!ir->debug_set)
-        ir->notes = NULL;
-}
-
-bool pass_strip_nonsemantic(struct ir *ir, const struct pass_call *call)
-{
-    static const enum ir_section sections[] = {SECTION_GLOBALS, SECTION_TRAILER, SECTION_IMPORTS};
-    bool changed = drop_reflection(ir);
-
-    (void)call;
-    if (ir->notes)
-        forget_nonsemantic_debug(ir);
-    EACH_CODE (ir, inst)
-        if (is_nonsemantic(ir, inst))
-            ir_remove(ir, inst);
-    for (size_t i = 0; i < COUNT_OF(sections); i++) {
-        VEC_EACH (value, &ir->sections[sections[i]])
-            if (is_nonsemantic(ir, value))
-                ir_remove(ir, value);
-        changed |= module_unlist_dead(ir, sections[i]);
-    }
-    changed |= module_drop_extension(ir, "SPV_KHR_relaxed_extended_instruction");
-    return module_drop_extension(ir, "SPV_KHR_non_semantic_info") || changed;
 }

@@ -57,6 +57,20 @@ bool module_unlist_dead(struct ir *ir, enum ir_section section)
     return kept != listed;
 }
 
+bool module_drop_ext_sets(struct ir *ir, bool (*goes)(enum ext_set set))
+{
+    static const enum ir_section sections[] = {SECTION_GLOBALS, SECTION_TRAILER, SECTION_IMPORTS};
+    bool changed = false;
+
+    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+        VEC_EACH (value, &ir->sections[sections[i]])
+            if (goes(module_ext_set(ir, value)))
+                ir_remove(ir, value);
+        changed |= module_unlist_dead(ir, sections[i]);
+    }
+    return changed;
+}
+
 static bool drop_kinds(struct ir *ir, uint32_t value, u32vec *kept, uint32_t kind_count,
                        const uint32_t *kinds)
 {
@@ -197,6 +211,17 @@ const char *names_get(const struct ir *ir, const struct names *names, uint32_t v
     return record ? ir_string(ir, record, ir_count(ir, record) - 1) : NULL;
 }
 
+uint32_t names_add(struct ir *ir, uint32_t value, uint32_t member, const char *name)
+{
+    uint32_t text = ir_lit_string(ir, name);
+    uint32_t record = member == NO_MEMBER ? ir_new(ir, SpvOpName, 0, IR_ARGS(value, text))
+                                          : ir_new(ir, SpvOpMemberName, 0,
+                                                   IR_ARGS(value, ir_lit(ir, member), text));
+
+    u32vec_push(ir->arena, &ir->sections[SECTION_NAMES], record);
+    return record;
+}
+
 void names_derive(struct ir *ir, struct names *names, uint32_t value, uint32_t heir,
                   const char *suffix)
 {
@@ -205,9 +230,8 @@ void names_derive(struct ir *ir, struct names *names, uint32_t value, uint32_t h
     if (!name)
         return;
     ir_spend(ir, (uint32_t)strlen(name));
-    uint32_t text = ir_lit_string(ir, arena_printf(ir->scratch, "%s%s", name, suffix));
-    uint32_t record = ir_new(ir, SpvOpName, 0, IR_ARGS(heir, text));
-    u32vec_push(ir->arena, &ir->sections[SECTION_NAMES], record);
+    uint32_t record =
+        names_add(ir, heir, NO_MEMBER, arena_printf(ir->scratch, "%s%s", name, suffix));
     *map_put(ir->scratch, &names->records, map_key(heir, NO_MEMBER)) = record;
 }
 

@@ -20,6 +20,16 @@ bool module_add_capability(struct ir *ir, uint32_t capability);
 bool module_add_extension(struct ir *ir, const char *name);
 bool module_drop_extension(struct ir *ir, const char *name);
 
+/* The set that an import names, or that an extended instruction is of. */
+static inline enum ext_set module_ext_set(const struct ir *ir, uint32_t value)
+{
+    return ir_op(ir, value) == SpvOpExtInstImport ? (enum ext_set) * ir_aux(ir, value)
+                                                  : ir_ext_set(ir, value);
+}
+
+/* Removes the imports of some sets, and their instructions outside the functions. */
+bool module_drop_ext_sets(struct ir *ir, bool (*goes)(enum ext_set set));
+
 /* Takes what was removed off a section's list. Returns whether there was any. */
 bool module_unlist_dead(struct ir *ir, enum ir_section section);
 
@@ -35,8 +45,7 @@ bool module_has_mode(const struct ir *ir, uint32_t mode);
 /* The functions that an entry point can reach, itself first, in scratch memory. */
 u32vec module_reach(struct ir *ir, uint32_t entry);
 
-/* Makes an OpCopyMemory an OpStore of a new load, which is returned. Each gets its memory operands.
- */
+/* Makes an OpCopyMemory an OpStore of a new load, which is returned. Both get memory operands. */
 uint32_t module_split_copy(struct ir *ir, uint32_t copy);
 
 /* The names in a module. */
@@ -49,6 +58,9 @@ struct names names_find(struct ir *ir);
 /* NULL if there is none. `member` may be NO_MEMBER. */
 const char *names_get(const struct ir *ir, const struct names *names, uint32_t value,
                       uint32_t member);
+
+/* Returns the record. `member` may be NO_MEMBER. */
+uint32_t names_add(struct ir *ir, uint32_t value, uint32_t member, const char *name);
 
 /* Gives `heir` the name of `value`, if it has one, with a suffix. */
 void names_derive(struct ir *ir, struct names *names, uint32_t value, uint32_t heir,

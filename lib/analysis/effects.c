@@ -54,19 +54,14 @@ bool chain_has_known_path(const struct ir *ir, uint32_t chain)
     return !type || ir_op(ir, type) == SpvOpTypeVector;
 }
 
-uint32_t memory_operands(const struct ir *ir, uint32_t access)
+uint32_t copy_memory_operands(const struct ir *ir, uint32_t copy)
 {
-    uint32_t first = ir_op(ir, access) == SpvOpLoad ? 1 : 2;
+    uint32_t mask = ir_literal(ir, copy, 2);
+    uint32_t second = mask & SpvMemoryAccessAlignedMask ? 4 : 3;
 
-    if (ir_count(ir, access) <= first)
-        return 0;
-    uint32_t mask = ir_literal(ir, access, first);
-    if (ir_op(ir, access) != SpvOpCopyMemory)
-        return mask;
-    uint32_t second = first + 1 + (mask & SpvMemoryAccessAlignedMask ? 1 : 0);
-    while (second < ir_count(ir, access) && ir_is_value(ir_arg(ir, access, second)))
+    while (second < ir_count(ir, copy) && ir_is_value(ir_arg(ir, copy, second)))
         second++;
-    return second < ir_count(ir, access) ? mask | ir_literal(ir, access, second) : mask;
+    return second < ir_count(ir, copy) ? mask | ir_literal(ir, copy, second) : mask;
 }
 
 /* Whether a decoration on the variable, or on any member within it, may cover this pointer. */

@@ -11,8 +11,18 @@ uint32_t pointer_root(const struct ir *ir, uint32_t pointer);
 /* Whether an access chain's indexes are known and in range, but for a last one into a vector. */
 bool chain_has_known_path(const struct ir *ir, uint32_t chain);
 
+uint32_t copy_memory_operands(const struct ir *ir, uint32_t copy);
+
 /* The memory operand masks of an OpLoad, OpStore or OpCopyMemory, or-ed together. */
-uint32_t memory_operands(const struct ir *ir, uint32_t access);
+static inline uint32_t memory_operands(const struct ir *ir, uint32_t access)
+{
+    uint32_t first = ir_op(ir, access) == SpvOpLoad ? 1 : 2;
+
+    if (ir_count(ir, access) <= first)
+        return 0;
+    return ir_op(ir, access) == SpvOpCopyMemory ? copy_memory_operands(ir, access)
+                                                : ir_literal(ir, access, first);
+}
 
 /* Memory operands that say nothing about the access itself. */
 enum {

@@ -182,7 +182,7 @@ bool fold_scalar(struct ir *ir, uint32_t op, uint32_t type, uint32_t operand_typ
     struct number out = {0, format_of(ir, type).width};
     bool is_float = format.kind == NUMBER_FLOAT || format_of(ir, type).kind == NUMBER_FLOAT;
 
-    if (format.lanes != 1 || !out.width || !(ir_grammar(op)->traits & OP_LANEWISE) ||
+    if (format.lanes != 1 || !out.width || !(grammar_traits[op] & OP_LANEWISE) ||
         !(is_float ? evaluate_float(fold_float_controls(ir)->modes, op, args, &out)
                    : evaluate_integer(op, args, &out)))
         return false;

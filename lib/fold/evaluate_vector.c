@@ -234,7 +234,7 @@ bool evaluate_numbers(struct float_modes modes, uint32_t op, uint32_t count,
     case IR_GLSL(Refract):
         return geometry(modes, op, count, args, result);
     default:
-        return ir_grammar(op)->traits & OP_LANEWISE && each_lane(modes, op, count, args, result);
+        return grammar_traits[op] & OP_LANEWISE && each_lane(modes, op, count, args, result);
     }
 }
 

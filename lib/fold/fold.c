@@ -195,7 +195,7 @@ static bool order_operands(struct ir *ir, uint32_t value)
 
     if (!ir_is_value(a) || !ir_is_value(b) || is_constant(ir, b) ||
         (!is_greater(op) && !is_constant(ir, a)) ||
-        (mirrored(op) == op && !(ir_grammar(op)->traits & OP_COMMUTATIVE)))
+        (mirrored(op) == op && !(grammar_traits[op] & OP_COMMUTATIVE)))
         return false;
     ir_rewrite(ir, value, mirrored(op), IR_ARGS(b, a));
     return true;

@@ -47,7 +47,7 @@ static inline void push_operands(const struct ir *ir, const struct ir_inst *inst
                                  struct attempt *attempt)
 {
     const uint32_t *args = ir->pool.at + inst->args;
-    uint32_t swapped = may_swap && ir_grammar(inst->op)->traits & OP_COMMUTATIVE
+    uint32_t swapped = may_swap && grammar_traits[inst->op] & OP_COMMUTATIVE
                            ? attempt->swaps >> attempt->choices++ & 1
                            : is_greater(inst->op);
 

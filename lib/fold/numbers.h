@@ -41,7 +41,7 @@ static inline struct format format_of(const struct ir *ir, uint32_t type)
         return (struct format){NUMBER_BOOL, 1, (uint8_t)lanes};
     if (op != SpvOpTypeInt && (op != SpvOpTypeFloat || ir_count(ir, scalar) > 1))
         return (struct format){0};
-    uint32_t width = ir_literal(ir, scalar, 0);
+    uint32_t width = ir_small_literal(ir, scalar, 0);
     if (width > 64 || width < (op == SpvOpTypeInt ? 8 : 16) || !is_power_of_two(width))
         return (struct format){0};
     return (struct format){op == SpvOpTypeInt ? NUMBER_INT : NUMBER_FLOAT, (uint8_t)width,

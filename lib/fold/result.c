@@ -85,7 +85,7 @@ static bool has_operand_formats(const struct ir *ir, uint32_t op, uint32_t count
     struct format wanted = gives_bool(op) || is_conversion(op) ? args[0]->numbers.format : result;
 
     /* Each rule for the other instructions keeps their operands' types. */
-    if (!(ir_grammar(op)->traits & OP_LANEWISE))
+    if (!(grammar_traits[op] & OP_LANEWISE))
         return true;
     if (op >= SpvOpLogicalEqual && op <= SpvOpLogicalNot &&
         (wanted.kind != NUMBER_BOOL || result.kind != NUMBER_BOOL))

@@ -38,7 +38,7 @@ static bool add_lane(struct ir *ir, struct gathering *g, uint32_t construct, uin
         *g = (struct gathering){.op = ir_op(ir, scalar),
                                 .operand_count = ir_count(ir, scalar),
                                 .origin = origin_of(ir, scalar)};
-    else if (ir_grammar(g->op)->traits & OP_COMMUTATIVE)
+    else if (grammar_traits[g->op] & OP_COMMUTATIVE)
         swapped =
             likeness(ir, g->operands[0][0], args[1]) + likeness(ir, g->operands[1][0], args[0]) >
             likeness(ir, g->operands[0][0], args[0]) + likeness(ir, g->operands[1][0], args[1]);

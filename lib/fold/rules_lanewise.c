@@ -6,7 +6,7 @@ bool is_lanewise(struct ir *ir, uint32_t value)
     const uint32_t harmless = OP_COMMUTATIVE | OP_GUARDED;
     uint32_t op = ir_op(ir, value);
 
-    if (((ir_grammar(op)->traits & ~harmless) != OP_LANEWISE && op != SpvOpBitcast) ||
+    if (((grammar_traits[op] & ~harmless) != OP_LANEWISE && op != SpvOpBitcast) ||
         !is_plain(ir, value) || !format_of_value(ir, value).kind ||
         !type_is_data(ir, ir_type(ir, value)) || ir_count(ir, value) > MAX_OPERANDS)
         return false;

@@ -4,19 +4,6 @@
 #include "ir/table.h"
 #include "ir/types.h"
 
-uint32_t constant_index(const struct ir *ir, uint32_t value)
-{
-    if (ir_op(ir, value) != SpvOpConstant || !constant_is_scalar(ir, value))
-        return NOT_AN_INDEX;
-    uint32_t type = ir_type(ir, value);
-    uint64_t bits = constant_bits(ir, value);
-    /* An index is signed whatever its type says. */
-    bool negative = bits >> (type_width(ir, type) - 1);
-
-    return ir_op(ir, type) != SpvOpTypeInt || negative || bits > INT32_MAX ? NOT_AN_INDEX
-                                                                           : (uint32_t)bits;
-}
-
 static bool has_bits(const struct ir *ir, uint32_t type)
 {
     return ir_op(ir, type) == SpvOpTypeBool ||

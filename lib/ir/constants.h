@@ -41,7 +41,17 @@ static inline uint64_t constant_bits(const struct ir *ir, uint32_t value)
 }
 
 /* The number of a known integer that is neither negative nor huge, or NOT_AN_INDEX. */
-uint32_t constant_index(const struct ir *ir, uint32_t value);
+static inline uint32_t constant_index(const struct ir *ir, uint32_t value)
+{
+    uint32_t type = ir_type(ir, value);
+
+    if (ir_op(ir, value) != SpvOpConstant || ir_count(ir, value) || ir_op(ir, type) != SpvOpTypeInt)
+        return NOT_AN_INDEX;
+    /* An index is signed whatever its type says. */
+    return constant_bits(ir, value) >> (min_u32(ir_small_literal(ir, type, 0), 32) - 1)
+               ? NOT_AN_INDEX
+               : (uint32_t)constant_bits(ir, value);
+}
 
 static inline bool constant_is_zero(const struct ir *ir, uint32_t value)
 {

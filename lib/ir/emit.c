@@ -338,8 +338,7 @@ static inline bool write_if_usual(struct emitter *e, u32vec *out, uint32_t value
     struct ir *ir = e->ir;
     const struct ir_inst inst = *ir_at(ir, value);
     const uint32_t *args = ir->pool.at + inst.args;
-    const struct ir_tag *tags = ir->tags;
-    uint32_t stamp = ir->tag_stamp, first = inst.type ? 3 : 1, word_count = first + inst.count;
+    uint32_t first = inst.type ? 3 : 1, word_count = first + inst.count;
     uint32_t *words = reserve(e, out, inst.count + 3u);
     uint32_t type = ir_tag(ir, inst.type), all = type;
 
@@ -348,8 +347,7 @@ static inline bool write_if_usual(struct emitter *e, u32vec *out, uint32_t value
         return false;
     words[1] = type & ID_MASK;
     for (uint32_t i = 0; i < inst.count; i++) {
-        uint32_t operand = args[i], used = ir_value_or_none(operand);
-        uint32_t tag = tags[used].stamp == stamp ? tags[used].value : 0;
+        uint32_t operand = args[i], tag = ir_tag(ir, ir_value_or_none(operand));
 
         /* Blobs and negative numbers have one of the two bits below the tag of a literal. */
         all &= tag & ~(operand & 3 << 29 ? UINT32_MAX : 0);

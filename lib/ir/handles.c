@@ -16,7 +16,7 @@ struct remaker {
 static bool is_pinned(const struct ir *ir, uint32_t inst)
 {
     if (ir_op(ir, inst) != SpvOpLoad)
-        return ir_grammar(ir_op(ir, inst))->traits & OP_PINNED;
+        return grammar_traits[ir_op(ir, inst)] & OP_PINNED;
     return !ir->shares_handles && type_is_handle(ir, ir_type(ir, inst)) &&
            type_storage(ir, ir_type(ir, ir_arg(ir, inst, 0))) == SpvStorageClassUniformConstant;
 }

@@ -36,22 +36,6 @@ void ir_refuse(struct ir *ir, const char *rule, const char *format, ...)
     fail(ir, rule, &message);
 }
 
-uint32_t ir_follow(const struct ir *ir, uint32_t value)
-{
-    uint32_t *forward = ir->forward;
-    uint32_t end = value;
-
-    while (forward[end])
-        end = forward[end];
-    while (value != end) {
-        uint32_t next = forward[value];
-
-        forward[value] = end;
-        value = next;
-    }
-    return end;
-}
-
 uint64_t ir_literal64(const struct ir *ir, uint32_t value, uint32_t n)
 {
     uint32_t operand = ir_arg(ir, value, n);
@@ -150,7 +134,7 @@ uint32_t ir_new(struct ir *ir, uint32_t op, uint32_t type, uint32_t count, const
                                         .args = add_operands(ir, count, args)};
     ir->forward[value] = ir->uses[value] = 0;
     ir_touch(ir, value);
-    ir->tags[value] = (struct ir_tag){0};
+    ir->tags[value] = 0;
     if (ir->notes)
         ir->notes[value] = 0;
     return value;

@@ -159,10 +159,6 @@ struct ir_blob {
     uint32_t word_count;
 };
 
-struct ir_tag {
-    uint32_t stamp, value;
-};
-
 /* A set of instructions by their content. */
 struct ir_table {
     struct ir_table_slot {
@@ -179,7 +175,7 @@ struct ir {
     /* By value. */
     struct ir_inst *insts;
     uint32_t *forward;
-    struct ir_tag *tags;
+    uint64_t *tags; /* a tag, added to the `tag_base` of the time when it was set */
     uint32_t *uses;    /* see ir_count_uses */
     uint32_t *touched; /* see ir_touch */
     uint32_t *notes;   /* NULL unless the module has a debug instruction set */
@@ -213,7 +209,8 @@ struct ir {
     bool counts_uses;        /* see ir_count_uses */
     bool legalizing; /* opaque values and pointers must leave variables and calls, at any cost */
     bool for_size;   /* a size recipe is running */
-    uint32_t tag_stamp, visit_stamp, epoch;
+    uint64_t tag_base;
+    uint32_t visit_stamp, epoch;
     int64_t code_size; /* instructions in all functions */
     int64_t budget;    /* units of work left */
 
@@ -306,7 +303,16 @@ static inline uint32_t ir_count(const struct ir *ir, uint32_t value)
     return ir->insts[value].count;
 }
 
-uint32_t ir_follow(const struct ir *ir, uint32_t value);
+/* For a value that is forwarded. It halves the way for the next time. Were it a call, each loop that
+ * reads an operand would have to keep its state in memory. */
+static inline uint32_t ir_follow(const struct ir *ir, uint32_t value)
+{
+    uint32_t *forward = ir->forward, next = forward[value];
+
+    for (; forward[next]; value = next, next = forward[value])
+        forward[value] = forward[next];
+    return next;
+}
 
 /* What stands for a value now. */
 static inline uint32_t ir_resolve(const struct ir *ir, uint32_t value)
@@ -361,6 +367,12 @@ static inline uint32_t ir_literal(const struct ir *ir, uint32_t value, uint32_t 
 
 /* The same for a literal of one or two words, as in OpSwitch. */
 uint64_t ir_literal64(const struct ir *ir, uint32_t value, uint32_t n);
+
+/* The same, more quickly, for one that validation has shown to be small and not negative. */
+static inline uint32_t ir_small_literal(const struct ir *ir, uint32_t value, uint32_t n)
+{
+    return ir->pool.at[ir->insts[value].args + n] - IR_LITERAL_TAG;
+}
 
 static inline const char *ir_string(const struct ir *ir, uint32_t value, uint32_t n)
 {
@@ -437,7 +449,7 @@ static inline uint32_t ir_traits(const struct ir *ir, uint32_t value)
         return grammar_ext_op(ir_ext_set(ir, value), ir_literal(ir, value, 1))->traits;
     if (op == SpvOpFunctionCall)
         return ir_function(ir, ir_arg(ir, value, 0))->traits;
-    return ir_grammar(op)->traits;
+    return grammar_traits[op];
 }
 
 static inline bool ir_has_capability(const struct ir *ir, uint32_t capability)
@@ -469,17 +481,17 @@ static inline struct ir_function *ir_next_body(const struct ir *ir, uint32_t num
 
 static inline void ir_clear_tags(struct ir *ir)
 {
-    ir->tag_stamp++;
+    ir->tag_base += UINT64_C(1) << 32;
 }
 
 static inline uint32_t ir_tag(const struct ir *ir, uint32_t value)
 {
-    return ir->tags[value].stamp == ir->tag_stamp ? ir->tags[value].value : 0;
+    return (uint32_t)(ir->tags[value] > ir->tag_base ? ir->tags[value] : ir->tag_base);
 }
 
 static inline void ir_set_tag(struct ir *ir, uint32_t value, uint32_t tag)
 {
-    ir->tags[value] = (struct ir_tag){ir->tag_stamp, tag};
+    ir->tags[value] = ir->tag_base + tag;
 }
 
 /* Use counts: a guide to what a rewrite would gain, and never to whether it is right. */

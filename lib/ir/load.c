@@ -613,7 +613,6 @@ void ir_load(struct ir *ir, struct arena *arena, struct arena *scratch, const st
         .scratch = scratch,
         .source = source,
         .version = source->version,
-        .tag_stamp = 1,
         .budget = LEAST_BUDGET + (int64_t)source->word_count * BUDGET_PER_WORD,
     };
     ir_join_continued(ir);

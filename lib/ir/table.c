@@ -12,7 +12,7 @@ static uint32_t content_size(const struct ir_inst *inst)
 
 static bool is_unique_type(uint32_t op)
 {
-    return ir_grammar(op)->traits & OP_TYPE && op != SpvOpTypeArray &&
+    return grammar_traits[op] & OP_TYPE && op != SpvOpTypeArray &&
            op != SpvOpTypeRuntimeArray && op != SpvOpTypeStruct && op != SpvOpTypePointer &&
            op != SpvOpTypeUntypedPointerKHR && op != SpvOpTypeNodePayloadArrayAMDX;
 }
@@ -40,7 +40,7 @@ static uint32_t hash_of(const struct ir *ir, const struct ir_inst *inst)
     return (uint32_t)(hash_mix(hash, hash >> 32) >> 32);
 }
 
-static bool equal(const struct ir *ir, const struct ir_inst *a, const struct ir_inst *b)
+static inline bool equal(const struct ir *ir, const struct ir_inst *a, const struct ir_inst *b)
 {
     if (a->op != b->op || a->count != b->count || a->type != b->type ||
         content_decor(a) != content_decor(b))
@@ -49,7 +49,7 @@ static bool equal(const struct ir *ir, const struct ir_inst *a, const struct ir_
     const uint32_t *y = ir->pool.at + b->args;
     uint32_t count = content_size(a);
     bool swapped =
-        count >= 2 && x[0] == y[1] && x[1] == y[0] && ir_grammar(a->op)->traits & OP_COMMUTATIVE;
+        count >= 2 && x[0] == y[1] && x[1] == y[0] && grammar_traits[a->op] & OP_COMMUTATIVE;
 
     for (uint32_t i = swapped ? 2 : 0; i < count; i++)
         if (x[i] != y[i])
@@ -104,20 +104,30 @@ uint32_t *ir_table_put(const struct ir *ir, struct ir_table *table, struct arena
 }
 
 /* Most values have one user, so most instructions end here: in a place near their own. */
-uint32_t *ir_table_put_local(struct ir *ir, struct ir_table *table, uint32_t value)
+uint32_t ir_table_put_local(struct ir *ir, struct ir_table *table, uint32_t value, bool supersedes)
 {
     const struct ir_inst *inst = ir_at(ir, value);
-    const uint32_t *args = ir_args(ir, value);
+    uint32_t *args = ir->pool.at + inst->args;
     uint32_t key = 0;
 
     /* The youngest of its local operands, whatever their order; a phi's labels are left out. */
-    for (uint32_t i = 0, step = 1 + (inst->op == SpvOpPhi); i < inst->count; i += step)
-        key = max_u32(key, ir_is_local(ir, args[i]) ? args[i] : 0);
-    if (!ir_tag(ir, key))
-        ir_set_tag(ir, key, value);
-    else if (!equal(ir, ir_at(ir, ir_tag(ir, key)), inst))
-        return ir_table_put(ir, table, ir->scratch, value);
-    return &ir->tags[key].value;
+    for (uint32_t i = 0, count = inst->count, skip = inst->op == SpvOpPhi; i < count; i++) {
+        uint32_t operand = ir_value_or_none(args[i]);
+
+        if (ir->forward[operand])
+            operand = args[i] = ir_follow(ir, operand);
+        key = max_u32(key, operand & (0 - ((ir_at(ir, operand)->block != 0) & ~(i & skip))));
+    }
+    uint32_t earlier = ir_tag(ir, key);
+    if (earlier && !equal(ir, ir_at(ir, earlier), inst)) {
+        uint32_t *kept = ir_table_put(ir, table, ir->scratch, value);
+
+        return *kept = supersedes ? value : *kept;
+    }
+    if (earlier && !supersedes)
+        return earlier;
+    ir_set_tag(ir, key, value);
+    return value;
 }
 
 uint32_t ir_intern(struct ir *ir, uint32_t fresh)

@@ -15,9 +15,10 @@ void ir_table_init(struct ir_table *table, struct arena *arena, uint32_t expecte
 uint32_t *ir_table_put(const struct ir *ir, struct ir_table *table, struct arena *arena,
                        uint32_t value);
 
-/* The same for an instruction in a function, and a table in ir->scratch. It resolves the operands.
- * A part of the table is kept in the tags, which must have been cleared when it was made. */
-uint32_t *ir_table_put_local(struct ir *ir, struct ir_table *table, uint32_t value);
+/* Returns the value that is kept for those that equal `value`, an instruction in a function: itself
+ * if there was none, or if it `supersedes`. It resolves the operands. The table is in ir->scratch,
+ * but a part of it is in the tags, which must have been cleared when it was made. */
+uint32_t ir_table_put_local(struct ir *ir, struct ir_table *table, uint32_t value, bool supersedes);
 
 /* The one declaration that equals `fresh`. If that is an older one and `fresh` is the newest
  * record, the record is given back. */
@@ -34,7 +35,7 @@ void ir_intern_again(struct ir *ir);
 /* Whether equal declarations with this opcode are one value. */
 static inline bool ir_is_interned(uint32_t op)
 {
-    uint32_t traits = ir_grammar(op)->traits;
+    uint32_t traits = grammar_traits[op];
 
     return op == SpvOpUndef || (traits & (OP_TYPE | OP_CONSTANT) && op != SpvOpTypeStruct &&
                                 !(traits & OP_SPECIALIZED));

@@ -136,10 +136,7 @@ static uint32_t element_type_count(const struct ir *ir, uint32_t type)
     }
 }
 
-/* The answer is kept in the record's `next`, which a declaration has no other use for. */
-enum { CONTENT_KNOWN = 1 << 30 };
-
-uint32_t type_content(struct ir *ir, uint32_t type)
+void type_find_content(struct ir *ir, uint32_t type)
 {
     u32vec stack = {0};
 
@@ -160,5 +157,4 @@ uint32_t type_content(struct ir *ir, uint32_t type)
         if (stack.count == waiting)
             ir_at(ir, top)->next = content;
     }
-    return ir_at(ir, type)->next & ~(uint32_t)CONTENT_KNOWN;
 }

@@ -22,7 +22,7 @@ static inline uint32_t type_scalar(const struct ir *ir, uint32_t type)
 /* A vector's size; 1 for any other type. */
 static inline uint32_t type_lanes(const struct ir *ir, uint32_t type)
 {
-    return ir_op(ir, type) == SpvOpTypeVector ? ir_literal(ir, type, 1) : 1;
+    return ir_op(ir, type) == SpvOpTypeVector ? ir_small_literal(ir, type, 1) : 1;
 }
 
 /* Of a number or a vector of numbers; 0 for any other type. */
@@ -31,7 +31,7 @@ static inline uint32_t type_width(const struct ir *ir, uint32_t type)
     uint32_t scalar = type_scalar(ir, type);
 
     return ir_op(ir, scalar) == SpvOpTypeInt || ir_op(ir, scalar) == SpvOpTypeFloat
-               ? ir_literal(ir, scalar, 0)
+               ? ir_small_literal(ir, scalar, 0)
                : 0;
 }
 
@@ -46,7 +46,7 @@ static inline bool type_is_pointer(const struct ir *ir, uint32_t type)
 
 static inline uint32_t type_storage(const struct ir *ir, uint32_t pointer_type)
 {
-    return ir_literal(ir, pointer_type, 0);
+    return ir_small_literal(ir, pointer_type, 0);
 }
 
 /* 0 for an untyped pointer. */
@@ -90,7 +90,16 @@ enum type_content {
     HOLDS_LAYOUT = 1 << 8, /* offsets or strides */
 };
 
-uint32_t type_content(struct ir *ir, uint32_t type);
+/* The answer is kept in the record's `next`, which a declaration has no other use for. */
+enum { CONTENT_KNOWN = 1 << 30 };
+void type_find_content(struct ir *ir, uint32_t type);
+
+static inline uint32_t type_content(struct ir *ir, uint32_t type)
+{
+    if (!ir_at(ir, type)->next)
+        type_find_content(ir, type);
+    return ir_at(ir, type)->next & ~(uint32_t)CONTENT_KNOWN;
+}
 
 /* Whether a value of this type may be a phi, and have a constant or an OpUndef. */
 static inline bool type_is_data(struct ir *ir, uint32_t type)

@@ -144,14 +144,14 @@ static void number(struct simplifier *s, uint32_t inst)
     }
     if (!ir_type(ir, inst) || (effects & OP_CONVERGENT && !(effects & OP_DERIVATIVE)))
         return;
-    uint32_t *earlier = ir_table_put_local(ir, &s->values, inst);
-    if (*earlier == inst)
+    uint32_t earlier = ir_table_put_local(ir, &s->values, inst, false);
+    if (earlier == inst)
         return;
-    if (can_stand_in(s, *earlier, effects) ||
-        (!(s->variant & SIMPLIFY_NO_BRANCHES) && hoist_twin(&s->hoister, *earlier, s->label)))
-        replace(s, inst, *earlier);
+    if (can_stand_in(s, earlier, effects) ||
+        (!(s->variant & SIMPLIFY_NO_BRANCHES) && hoist_twin(&s->hoister, earlier, s->label)))
+        replace(s, inst, earlier);
     else
-        *earlier = inst;
+        ir_table_put_local(ir, &s->values, inst, true);
 }
 
 /* The one value that a phi can have, or 0. */

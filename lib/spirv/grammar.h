@@ -139,6 +139,8 @@ extern const struct signature_term grammar_terms[];
 extern const struct grammar_kind grammar_kinds[KIND_COUNT];
 extern const struct grammar_set grammar_sets[SET_COUNT];
 extern const uint16_t grammar_by_opcode[OPCODE_LIMIT];
+/* The traits of each core opcode, and then of each instruction of GLSL.std.450. */
+extern const uint16_t grammar_traits[OPCODE_LIMIT + GLSLstd450Count];
 extern const struct grammar_name grammar_extensions[EXTENSION_COUNT]; /* by enum extension */
 
 /* Never NULL: an opcode that the grammar lacks gets grammar_ops[0], which has no name. */

@@ -171,7 +171,7 @@ bool pass_replace_invalid_opcodes(struct ir *ir, const struct pass_call *call)
                         model == SpvExecutionModelTessellationControl ||
                         model == SpvExecutionModelTaskNV || model == SpvExecutionModelMeshNV;
     EACH_CODE (ir, inst) {
-        if (!has_derivatives && ir_grammar(ir_op(ir, inst))->traits & OP_DERIVATIVE &&
+        if (!has_derivatives && grammar_traits[ir_op(ir, inst)] & OP_DERIVATIVE &&
             ir_op(ir, inst) < IR_FIRST_GLSL)
             ir_replace(ir, inst, conspicuous_constant(ir, ir_type(ir, inst)));
         else if (!has_barriers && ir_op(ir, inst) == SpvOpControlBarrier)

@@ -20,7 +20,7 @@ struct generator {
     json_t *classes;                /* as a set */
     json_t *operand_names;          /* name -> place */
     json_t *operands, *lists, *ops; /* the rows of three tables, as C text */
-    json_t *terms;                  /* likewise */
+    json_t *terms, *traits;         /* likewise */
     json_t *checks;                 /* name -> 1 + place */
     size_t longest_name;
 };

@@ -386,6 +386,10 @@ static void add_op(struct generator *g, size_t set, const json_t *op)
                      json_string_value(traits), value_of(g->classes, op_class),
                      has_operand(operands, "IdResultType"), has_operand(operands, "IdResult"),
                      json_string_value(needs), json_string_value(rules), string_at(op, "opname")));
+    if (set < 2)
+        json_array_append_new(g->traits,
+                              json_sprintf("[%s%lu] = %s", set ? "OPCODE_LIMIT + " : "",
+                                           value_of(op, "opcode"), json_string_value(traits)));
     json_decref(rules);
     json_decref(plain);
     json_decref(traits);
@@ -539,6 +543,7 @@ int main(int argc, char **argv)
         .lists = json_array(),
         .terms = json_pack("[s]", "{0}"),
         .checks = json_object(),
+        .traits = json_array(),
         .ops = json_pack("[s]", "{.plain_min = 1, .traits = OP_UNKNOWN}"),
     };
     read_grammars(&g, argv[1]);
@@ -560,6 +565,7 @@ int main(int argc, char **argv)
     print_checks(&g, argv[6]);
     print_rows(&g, "const struct signature_term grammar_terms[]", g.terms);
     print_rows(&g, "const struct grammar_op grammar_ops[]", g.ops);
+    print_rows(&g, "const uint16_t grammar_traits[OPCODE_LIMIT + GLSLstd450Count]", g.traits);
     print_rows(&g, "const struct grammar_operand grammar_operands[]", g.operands);
     print_rows(&g, "const uint16_t grammar_lists[]", g.lists);
     if (fclose(g.source) != 0 || fclose(g.header) != 0)

@@ -76,4 +76,13 @@ test_uninstall_leaves_nothing() {
     holds copy
 }
 
+test_generated_pages_are_written_anew() {
+    mkdir source
+    cp -r "$SPVMILL_SOURCE/doc" source
+    chmod -R u+w source
+    sed -i '$d' source/doc/{passes,rules}.md
+    exits 0 make -C "$BUILD" update-pages TEST_VARIABLES="SPVMILL_SOURCE='$PWD/source'"
+    diff -r "$SPVMILL_SOURCE/doc" source/doc
+}
+
 run_tests "$@"

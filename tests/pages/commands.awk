@@ -1,9 +1,15 @@
 # commands.awk: lists the commands in a page of the manual, each as three fields that end in a NUL:
-# "run" or "named", the command, and the output that the page shows for it.
+# its kind, its text, and the output that the page shows for it.
 #
-# To be run are the lines of a block marked "sh" or indented, the lines of any other block that start
-# with "$ " or with a program of ours, and the code that fills a cell of a table. Other code that
-# starts with "spvmill" is only named.
+#   run     a line of a block marked "sh" or indented; a line of an unmarked block that starts with "$ "
+#           or looks like a command; or a call of spvmill or of a script that fills a table's cell
+#   named   any other code that looks like a command
+#   block   the language of a block that is neither of those, nor data, nor an excerpt of a file
+
+# A name or a path, and more words.
+function looks_like_command(text) {
+    return text ~ /^([A-Z_]+=[^ '"]* +)*[a-z.\/][-a-zA-Z0-9_.\/]* /
+}
 
 function give(how, text, shown) {
     printf "%s%c%s%c%s%c", how, 0, text, 0, shown, 0
@@ -28,16 +34,18 @@ function scan_prose(line,    code, fills_cell) {
         code = substr(line, RSTART + 1, RLENGTH - 2)
         fills_cell = substr(line, 1, RSTART - 1) ~ /\| $/ && substr(line, RSTART + RLENGTH) ~ /^ \|/
         line = substr(line, RSTART + RLENGTH)
-        if (fills_cell && code ~ /^(spvmill |\.\/|\.ci\/|make |cmake |meson |ninja$)/)
+        if (fills_cell && code ~ /^(spvmill |\.\/|ninja$)/)
             give("run", code, "")
-        else if (code ~ /^spvmill [a-z]/)
+        else if (looks_like_command(code))
             give("named", code, "")
     }
 }
 
-/^```/ {
+/^ *```/ {
     finish()
-    language = in_block ? "" : substr($0, 4)
+    language = in_block ? "" : substr($0, index($0, "```") + 3)
+    if (language !~ /^(sh|console|c|glsl|json|text|[a-z]+ .*)?$/)
+        give("block", language, "")
     in_block = !in_block
     next
 }
@@ -48,7 +56,7 @@ in_block && /^\$ / {
     next
 }
 is_prompted { output = output $0 "\n"; next }
-language == "sh" || (in_block && language == "" && /^(spvmill |build\/)/) { add_line($0); next }
+language == "sh" || (in_block && language ~ /^(console)?$/ && (looks_like_command($0) || /^build\//)) { add_line($0); next }
 in_block { next }
 /^    / && (!in_paragraph || command != "") { add_line(substr($0, 5)); next }
 {

@@ -3,6 +3,7 @@
 #
 # A module that a command reads and no earlier one made is the example of that name, or any.
 # Whatever else a page takes for granted comes from its function set_up_PAGE.
+# A command that this script does not know how to test fails it.
 # "make check-installed" runs this again with $THOROUGH, which adds the commands that need an
 # installation or the developers' tools.
 # shellcheck source=../program/common.bash
@@ -11,25 +12,52 @@ source "$(dirname "$0")/../program/common.bash"
 BUILD=${SPVMILL%/*}
 export PATH=$BUILD:$PATH
 
-# What cannot be run from here: the start of the command, the script that does the same, and where.
-elsewhere=(
-    './bootstrap check' .ci/run './bootstrap check'
-    'make -C build programs' .ci/run ' programs'
-    'make -C build check-threads' .ci/run 'check-threads'
-    '.ci/run' .ci/run 'stage_check'
-    './bootstrap deb' tests/installed/packages.sh 'test_deb'
-    './bootstrap && sudo make' tests/installed/packages.sh 'test_clone'
-    './configure' tests/installed/packages.sh 'test_tarball'
-    'make -j8' tests/installed/build_systems.sh 'test_make'
-    'ninja' tests/installed/build_systems.sh 'test_ninja'
-    'cmake -B build' tests/installed/build_systems.sh 'test_cmake'
-    'meson setup build' tests/installed/build_systems.sh 'test_meson'
-    'slurm.sh' tests/installed/cluster.sh 'test_slurm'
-    'parallel.sh' tests/installed/cluster.sh 'test_gnu_parallel'
+# What cannot be run from here: the whole command, then the script that does the same, and its words.
+declare -A elsewhere=(
+    ['./bootstrap check']='.ci/run ./bootstrap check'
+    ['make check']='bootstrap run_make check'
+    ['make -C build check']='bootstrap run_make check'
+    ['configure --with-peer=PREFIX']='bootstrap --with-peer='
+    ['configure --enable-checks']='.ci/run --enable-checks'
+    ['.ci/run']='.ci/run run_stages'
+    ['make -C build programs']='.ci/run " programs'
+    ['make compare-verdicts']='.ci/run " programs'
+    ['make -C build tidy/lib/context.c']='.ci/run " tidy'
+    ['make check-threads']='.ci/run " check-threads'
+    ['make -C build check-threads']='.ci/run " check-threads'
+    ['make check-installed']='.ci/run " check-installed'
+    ['make distcheck']='.ci/run " distcheck'
+    ['make update-pages']='tests/installed/contents.sh update-pages'
+    ['make install']='tests/installed/packages.sh " install'
+    ['make uninstall']='tests/installed/contents.sh uninstall prefix='
+    ['make dist']='tests/installed/packages.sh " dist'
+    ['make deb']='tests/installed/packages.sh " deb'
+    ['make -C build library-by/COMPILER']='tests/installed/compilers.sh library-by/'
+    ['./bootstrap deb && sudo apt install ./build/spvmill_*.deb']='tests/installed/packages.sh test_deb'
+    ['./bootstrap && sudo make -C build install && sudo ldconfig']='tests/installed/packages.sh test_clone'
+    ['./configure && make && sudo make install && sudo ldconfig']='tests/installed/packages.sh test_tarball'
+    ['make -j8']='tests/installed/build_systems.sh builds make -j'
+    ['ninja']='tests/installed/build_systems.sh builds ninja'
+    ['cmake -B build && cmake --build build']='tests/installed/build_systems.sh builds cmake --build build'
+    ['meson setup build && meson compile -C build']='tests/installed/build_systems.sh builds meson compile -C build'
+    ['slurm.sh 16 /shared/spvmill -O /shared/shaders -o /shared/out']='tests/installed/cluster.sh nightly slurm.sh'
+    ['parallel.sh 16 /shared/spvmill -O /shared/shaders -o /shared/out']='tests/installed/cluster.sh nightly parallel.sh'
 )
 
-# block PAGE LANGUAGE: the first block of that language.
+# What is run for a command that leaves something to the reader.
+declare -A instances=(
+    ['build/tests/fuzz/fuzz -o FOLDER TARGET FILE']='build/tests/fuzz/fuzz -o found val doc/examples/spirv/blur.frag.spv'
+    ['tests/corpus/same-result quick|N|all -- FLAGS']='tests/corpus/same-result all -- -O'
+    ['tests/corpus/same-result all']='tests/corpus/same-result all -- -O'
+    ['build/measure-corpus -t -p']='build/measure-corpus -t -p -- -O'
+)
+
+# Code in the pages that only looks like a command.
+not_commands='^(u?int[0-9_t]* |if \(|. [-+*/<=>]|(as much|fast math|left out)$)'
+
+# block PAGE LANGUAGE: the first block of that language, which then counts as tested.
 block() {
+    touch "tested.$2"
     sed -n "/^\`\`\`$2\$/,/^\`\`\`\$/{/^\`\`\`\$/q;/^\`\`\`/!p}" "$SPVMILL_SOURCE/doc/$1"
 }
 
@@ -147,28 +175,39 @@ is_shown() {
     done < <(printf %s "$1")
 }
 
-# The subcommand and the options of a command that is only named.
+# exists WORDS...: the subcommand, its action and its options, in a call that is only named.
 exists() {
-    local word words
+    local word
 
-    read -ra words <<<"$1"
-    exits 0 spvmill "${words[1]}" --help
-    for word in "${words[@]:2}"; do
+    exits 0 spvmill "$1" --help
+    [[ ${2-} != [a-z]* ]] || prints " $2"
+    for word in "${@:2}"; do
         [[ $word != -* ]] || prints "${word%%=*}"
     done
 }
 
 runs_elsewhere() {
-    local n
+    local place=${elsewhere[$1]-}
 
-    for ((n = 0; n < ${#elsewhere[@]}; n += 3)); do
-        [[ $1 == "${elsewhere[n]}"* ]] || continue
-        [[ ! -e $SPVMILL_SOURCE/.git ]] ||
-            grep -Fq -- "${elsewhere[n + 2]}" "$SPVMILL_SOURCE/${elsewhere[n + 1]}" ||
-            fail "nothing runs: $1"
-        return 0
-    done
-    return 1
+    [[ $place ]] || return 1
+    [[ ! -e $SPVMILL_SOURCE/.git ]] || grep -Fq -- "${place#* }" "$SPVMILL_SOURCE/${place%% *}" ||
+        fail "${place%% *} does not run: $1"
+}
+
+is_built() {
+    grep -Eq "(^| )$1\\\$\\(EXEEXT\\):" "$BUILD/Makefile"
+}
+
+# Whether it starts a script of the tests, or a program that the build has a rule for.
+is_tool() {
+    local program
+
+    program=$(sed -E 's/^cd build && ([A-Z_]+=[^ ]* )*\.\.\///; s/ .*//' <<<"$1")
+    case $program in
+    make) [[ $1 =~ ^'make -C build bench'( |$) ]] ;;
+    build/*) is_built "${program#build/}" ;;
+    *) [[ $program == tests/* && -x $SPVMILL_SOURCE/$program ]] ;;
+    esac
 }
 
 # These take minutes, so it is enough that they take their arguments and set to work.
@@ -187,26 +226,37 @@ starts() {
 enter_clone() {
     mkdir -p clone/build
     ln -s "${SPVMILL_SHARED:-none}" shared
-    ln -s "$SPVMILL_SOURCE"/{doc,tests} clone
-    find "$BUILD" -mindepth 1 -maxdepth 1 \( -perm -u+x -o -name '*.so' \) -exec ln -s -t clone/build {} +
+    find "$SPVMILL_SOURCE" -mindepth 1 -maxdepth 1 ! -name build -exec ln -s -t clone {} +
+    find "$BUILD" -mindepth 1 -maxdepth 1 \( -perm -u+x -o -name '*.so' \) \
+        ! -name fuzz ! -name same-result -exec ln -s -t clone/build {} +
     # shellcheck disable=SC2016
     printf 'bench:\n\t./benchmark $(BENCH)\n' >clone/build/Makefile
+    grep '^SPIRV_INCLUDE = ' "$BUILD/Makefile" >>clone/build/Makefile
     cd clone || exit
     touch old.tsv # what a tool that was stopped would have written
 }
 
-# run_command COMMAND OUTPUT. What is in brackets is optional, and a name in capitals is a file's.
+# What is in brackets is optional, and a name in capitals is a file's.
+plain_form() {
+    local command
+
+    command=$(sed -E 's/ \[[-A-Z][^]]*\]+(\.\.\.)?//g; s/([A-Z])\.\.\./\1/g; s/ FLAG( |$)/ --ccp\1/
+                      s/  +# .*//; s/([^ ])  +/\1 /g' <<<"$1")
+    printf '%s\n' "${instances[$command]-$command}"
+}
+
+# run_command COMMAND OUTPUT
 run_command() {
     local command status=0
 
-    command=$(sed -E 's/ \[[-A-Z][^]]*\]//g; s/([A-Z])\.\.\./\1/g; s/ FLAG( |$)/ --ccp\1/' <<<"$1")
+    command=$(plain_form "$1")
     runs_elsewhere "$command" && return
-    case $command in
-    build/* | 'cd build '* | tests/* | 'make -C build '*)
+    if is_tool "$command"; then
         [[ ! ${THOROUGH-} ]] || (mkdir -p tools && cd "$(mktemp -d -p tools)" && enter_clone && starts "$command")
         return
-        ;;
-    ./bootstrap*)
+    fi
+    case $command in
+    './bootstrap run'*)
         [[ ${THOROUGH-} && $BUILD -ef $SPVMILL_SOURCE/build && -e $BUILD/configured ]] || return 0
         command=$SPVMILL_SOURCE/$command
         ;;
@@ -220,6 +270,24 @@ run_command() {
     is_shown "$2"
 }
 
+# Prose may leave out "spvmill" before a subcommand, and "build/" before a tool.
+try_named() {
+    local words
+
+    read -ra words <<<"${1#spvmill }"
+    if [[ $1 =~ $not_commands || $1 == 'spvmill COMMAND --help' ]]; then
+        return
+    elif [[ $1 == 'spvmill '* ]] || spvmill "${words[0]}" --help >/dev/null 2>&1; then
+        exists "${words[@]}"
+    elif is_built "${words[0]}"; then
+        run_command "build/$1" ''
+    elif [[ $1 == './bootstrap run' || ${elsewhere[$(plain_form "$1")]-} ]] || is_tool "$1"; then
+        run_command "$1" ''
+    else
+        fail "no test runs this, and it is not in not_commands: $1"
+    fi
+}
+
 # follow PAGE NAME
 follow() {
     local how command output
@@ -231,7 +299,9 @@ follow() {
     awk -f "$SPVMILL_SOURCE/tests/pages/commands.awk" "$SPVMILL_SOURCE/$1" >commands
     while IFS= read -r -d '' how && IFS= read -r -d '' command && IFS= read -r -d '' output; do
         if [[ $how == named ]]; then
-            exists "$command"
+            try_named "$command"
+        elif [[ $how == block ]]; then
+            rm "tested.$command" 2>/dev/null || fail "no test runs a block of $command"
         elif [[ $command == ./bootstrap* ]]; then
             run_command "$command" "$output"
         else
@@ -265,7 +335,10 @@ test_faults_are_noticed() {
     # shellcheck disable=SC2016
     for fault in '    spvmill opt --no-such-flag a.spv -o b.spv' 'See `spvmill run --no-such-flag`.' \
         '| `spvmill cache no-such-verb` |' '```sh\nno-such-program\n```' \
-        '```console\n$ spvmill run in -o out\n3 shaders\n```'; do
+        '```console\n$ spvmill run in -o out\n3 shaders\n```' '```\nno-such-program in\n```' \
+        '```bash\ntrue\n```' '```sql\nSELECT 1;\n```' 'See `cache no-such-verb`.' 'See `new-program in`.' \
+        'See `make new-target`.' '| `ninja -t new` |' '    build/no-such-tool -h' \
+        '| `tests/no-such-script 1` |'; do
         printf '%b\n' "$fault" >source/page.md
         if (SPVMILL_SOURCE=$PWD/source follow page.md none) 2>/dev/null; then
             fail "this passes: $fault"

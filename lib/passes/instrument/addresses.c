@@ -176,12 +176,15 @@ bool pass_check_addresses(struct ir *ir, const struct pass_call *call)
 {
     if (!ir->structured)
         return false;
+    if (!ir_has_capability(ir, SpvCapabilityPhysicalStorageBufferAddresses))
+        return instrument_sweep(call->run);
     struct checker c = {instrument_begin(ir, call, "buff_addr", BINDING_ERRORS),
                         .layouts = {.ir = ir}};
 
     ir_clear_tags(ir);
-    if (ir_has_capability(ir, SpvCapabilityPhysicalStorageBufferAddresses))
-        VEC_EACH (function, &c.t.graph.order)
-            check_function(&c, ir_function(ir, function));
-    return instrument_end_and_sweep(&c.t);
+    VEC_EACH (function, &c.t.graph.order)
+        check_function(&c, ir_function(ir, function));
+    bool changed = instrument_end(&c.t);
+
+    return instrument_sweep(call->run) || changed;
 }

@@ -305,7 +305,9 @@ static bool check_module(struct ir *ir, const struct pass_call *call, enum scope
     c.places = places_begin(ir, scope == BUFFER_BOUNDS);
     VEC_EACH (function, &c.t.graph.order)
         check_function(&c, ir_function(ir, function));
-    return instrument_end_and_sweep(&c.t);
+    bool changed = instrument_end(&c.t);
+
+    return instrument_sweep(call->run) || changed;
 }
 
 bool pass_check_descriptor_indexes(struct ir *ir, const struct pass_call *call)

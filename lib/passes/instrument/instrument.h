@@ -75,10 +75,11 @@ uint32_t instrument_writer(struct instrument *t, uint32_t payload_words);
 uint32_t instrument_end_check(struct instrument *t, struct helper *h, uint32_t is_right,
                               uint32_t count, const uint32_t *payload);
 
-/* Both return whether the module changed. The second goes on to remove dead code, as an optimising
- * pass that may be left out. */
+/* Returns whether the module changed. */
 bool instrument_end(struct instrument *t);
-bool instrument_end_and_sweep(struct instrument *t);
+
+/* What the checks end with: it removes dead code, as an optimising pass that may be left out. */
+bool instrument_sweep(struct pipeline_run *run);
 
 /* stages.c */
 

@@ -249,17 +249,17 @@ bool instrument_end(struct instrument *t)
     return true;
 }
 
-bool instrument_end_and_sweep(struct instrument *t)
+bool instrument_sweep(struct pipeline_run *run)
 {
-    struct ir *ir = t->ir;
+    struct ir *ir = run->ir;
     uint32_t settings = ir->settings;
-    bool changed = instrument_end(t);
 
     IR_EACH_FUNCTION (ir, function)
         function->traits = OP_UNKNOWN;
     ir->settings |= SETTING_PRESERVE_INTERFACE;
-    t->run->transforming = false;
-    changed |= run_pass(t->run, PASS_DEAD_CODE);
+    run->transforming = false;
+    bool changed = run_pass(run, PASS_DEAD_CODE);
+
     ir->settings = settings;
     return changed;
 }

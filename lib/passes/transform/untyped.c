@@ -2,7 +2,7 @@
  *
  * Refuses: an instruction whose meaning depends on what such a pointer points to, and that has no
  *          untyped form.
- * Cost:    two walks of the code, and one of the records.
+ * Cost:    one walk of the code, and a few of the records.
  */
 #include "ir/debug.h"
 #include "passes/passes.h"
@@ -176,6 +176,24 @@ static void convert_instruction(struct ir *ir, uint32_t inst)
     }
 }
 
+/* A chain takes over the indexes of the one before it while that is still typed. */
+static void convert_code(struct ir *ir)
+{
+    u32vec users = {0};
+
+    module_order_blocks(ir);
+    EACH_CODE (ir, inst) {
+        if (!uses_converted(ir, inst))
+            continue;
+        if (ir_is_chain(ir, inst) || ir_op(ir, inst) == SpvOpCopyObject)
+            start_earlier(ir, inst);
+        if (!ignores_pointee(ir, inst))
+            u32vec_push(ir->scratch, &users, inst);
+    }
+    VEC_EACH (inst, &users)
+        convert_instruction(ir, inst);
+}
+
 /* A debug set cannot name an untyped variable. */
 static void forget_untyped(struct ir *ir, uint32_t inst)
 {
@@ -196,14 +214,7 @@ bool pass_convert_to_untyped(struct ir *ir, const struct pass_call *call)
             u32vec_push(ir->scratch, &types, value);
     if (!types.count)
         return false;
-    module_order_blocks(ir);
-    EACH_CODE (ir, inst)
-        if ((ir_is_chain(ir, inst) || ir_op(ir, inst) == SpvOpCopyObject) &&
-            is_converted(ir, ir_type(ir, inst)))
-            start_earlier(ir, inst);
-    EACH_CODE (ir, inst)
-        if (uses_converted(ir, inst) && !ignores_pointee(ir, inst))
-            convert_instruction(ir, inst);
+    convert_code(ir);
     IR_EACH_GLOBAL (ir, global)
         if (ir_op(ir, global) == SpvOpVariable && is_converted(ir, ir_type(ir, global)))
             insert_type(ir, global, SpvOpUntypedVariableKHR, 1, pointee_of(ir, global));

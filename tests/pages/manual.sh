@@ -49,7 +49,6 @@ declare -A instances=(
     ['build/tests/fuzz/fuzz -o FOLDER TARGET FILE']='build/tests/fuzz/fuzz -o found val doc/examples/spirv/blur.frag.spv'
     ['tests/corpus/same-result quick|N|all -- FLAGS']='tests/corpus/same-result all -- -O'
     ['tests/corpus/same-result all']='tests/corpus/same-result all -- -O'
-    ['build/measure-corpus -t -p']='build/measure-corpus -t -p -- -O'
 )
 
 # Code in the pages that only looks like a command.
@@ -270,7 +269,7 @@ run_command() {
     is_shown "$2"
 }
 
-# Prose may leave out "spvmill" before a subcommand, and "build/" before a tool.
+# Prose may leave out "spvmill" before a subcommand, "build/" before a tool, and a tool's recipe.
 try_named() {
     local words
 
@@ -279,6 +278,8 @@ try_named() {
         return
     elif [[ $1 == 'spvmill '* ]] || spvmill "${words[0]}" --help >/dev/null 2>&1; then
         exists "${words[@]}"
+    elif [[ $1 =~ ^(measure-corpus|random-programs)' ' && $1 != *' -- '* ]]; then
+        run_command "build/$1 -- -O" ''
     elif is_built "${words[0]}"; then
         run_command "build/$1" ''
     elif [[ $1 == './bootstrap run' || ${elsewhere[$(plain_form "$1")]-} ]] || is_tool "$1"; then

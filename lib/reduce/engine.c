@@ -15,12 +15,7 @@
 #include "reduce/failure.h"
 #include "reduce/finders.h"
 
-enum {
-    FIRST_PATIENCE = 8,
-    MAX_PATIENCE = 1 << 30,
-
-    MAX_WIDTH = 1024,
-};
+enum { FIRST_PATIENCE = 8, MAX_PATIENCE = 1 << 30, MAX_WIDTH = 1024 };
 
 /* What breaks a tie in word count. Less is simpler, and the first field that differs decides. */
 struct complexity {

@@ -173,12 +173,8 @@ static const char *pattern_of(uint32_t opcode)
     case SpvOpTypeNamedBarrier: return "NamedBarrier";
     case SpvOpConstantTrue:     return "true";
     case SpvOpConstantFalse:    return "false";
-#ifdef HAVE_SPV_KHR_untyped_pointers
-    case SpvOpTypeUntypedPointerKHR: return "_ptr_2";
-#endif
-#ifdef HAVE_SPV_AMDX_shader_enqueue
+    case SpvOpTypeUntypedPointerKHR:    return "_ptr_2";
     case SpvOpTypeNodePayloadArrayAMDX: return "_payloadarr_2";
-#endif
     default:                    return "";
     }
     /* clang-format on */

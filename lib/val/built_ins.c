@@ -174,7 +174,6 @@ static void check_type(struct val *v, const struct built_in *row,
 {
     const struct val_type *type = val_target_type(v, decoration);
     bool of_member = decoration->member != VAL_NONE;
-
     const char *vuid, *array = "";
 
     if (of_member ? !(row->flags & NO_MEMBER) && has_type(v, row, type)

@@ -255,7 +255,7 @@ struct progress {
 static void check_function(struct val *v, uint32_t place, struct progress *done)
 {
     const struct index_function *function = &v->ix->functions.at[place];
-    struct cfg cfg = {v, place, function->first_block, function->block_count, NULL, {0}};
+    struct cfg cfg = {v, function->first_block, function->block_count, NULL, {0}};
     struct predecessors preds = {0};
 
     if (!build(&cfg, function) || (cfg.block_count == 1 && !cfg.edges.count))

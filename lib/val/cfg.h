@@ -19,7 +19,6 @@ struct cfg_block {
 
 struct cfg {
     struct val *v;
-    uint32_t function; /* its place in ix->functions */
     uint32_t first_block, block_count;
     struct cfg_block *blocks;
     u32vec edges;

@@ -92,7 +92,8 @@ static enum specializable specializable(const struct val *v, uint32_t opcode)
 {
     switch (opcode) {
     case SpvOpUConvert:
-        return v->minor >= 4 || v->amd_int16 ? ALWAYS : WITH_KERNEL;
+        return v->minor >= 4 || val_has_extension(v, EXT_SPV_AMD_gpu_shader_int16) ? ALWAYS
+                                                                                   : WITH_KERNEL;
     /* clang-format off */
     case SpvOpSConvert: case SpvOpFConvert: case SpvOpSNegate: case SpvOpNot: case SpvOpIAdd:
     case SpvOpISub: case SpvOpIMul: case SpvOpUDiv: case SpvOpSDiv: case SpvOpUMod: case SpvOpSRem:

@@ -302,8 +302,8 @@ static bool check_header(const struct nest *n, uint32_t block)
         return place->back_edge != VAL_NONE ||
                val_error(n->v, VAL_BACK_EDGE, at->terminator - 1,
                          "nothing branches back to the loop header %s", cfg_name(n->cfg, block));
-    if (n->v->functions[n->cfg->function].reconverges && at->predecessor_count > 1 &&
-        at->header == VAL_NONE && place->continued == VAL_NONE && place->selector == VAL_NONE)
+    if (val_reconverges(n->v, at->label) && at->predecessor_count > 1 && at->header == VAL_NONE &&
+        place->continued == VAL_NONE && place->selector == VAL_NONE)
         val_error(n->v, VAL_RECONVERGENCE, at->label,
                   "block %s has %u predecessors, but under MaximallyReconvergesKHR only a loop "
                   "header, merge block, continue target or case may have several",

@@ -25,8 +25,7 @@ static bool expect_khr(struct val *v, uint32_t inst, uint32_t word)
 static bool expect_use(struct val *v, uint32_t inst, uint32_t word, uint32_t use)
 {
     static const char *const names[] = {"MatrixAKHR", "MatrixBKHR", "MatrixAccumulatorKHR"};
-    const struct val_type *type =
-        word == 1 ? val_result_type(v, inst) : val_operand_type(v, inst, word);
+    const struct val_type *type = val_type_at(v, inst, word);
 
     return !known_to_differ(shape_of(v, type).use, use) ||
            val_operand_error(v, VAL_COOPERATIVE_USE, inst, word, "must have the Use %s, unlike %s",
@@ -180,8 +179,7 @@ void val_check_matrix_access(struct val *v, uint32_t inst)
                                     : SpvOpTypeCooperativeMatrixNV) ||
         !check_pointer(v, inst, pointer, khr) || !check_pointee(v, inst, pointer))
         return;
-    if (!khr || check_layout(v, inst, layout,
-                             writes ? val_operand_type(v, inst, 2) : val_result_type(v, inst)))
+    if (!khr || check_layout(v, inst, layout, val_type_at(v, inst, writes ? 2 : 1)))
         val_memory_operands(v, inst, layout + 2, val_word(v, inst, pointer), writes);
 }
 

@@ -149,21 +149,14 @@ static bool stores_rounded_half(const struct val *v, uint32_t user)
             storage == SpvStorageClassPhysicalStorageBuffer || storage == SpvStorageClassOutput);
 }
 
-static bool computes_nothing(const struct val *v, uint32_t inst)
-{
-    enum ext_set set = index_ext_set(v->ix, val_word(v, inst, 3));
-
-    return !v->facts[inst].block || (opcode_is_ext_inst(val_opcode(v, inst)) && set >= SET_DEBUG);
-}
-
 static void check_rounded_conversion(struct val *v, const struct val_decoration *decoration)
 {
     uint32_t count;
     const uint32_t *users = val_users(v, decoration->target, &count);
 
     for (uint32_t i = 0; i < count; i++)
-        if (!computes_nothing(v, users[i]) && val_opcode(v, users[i]) != SpvOpFConvert &&
-            !stores_rounded_half(v, users[i]))
+        if (v->facts[users[i]].block && !val_is_informative(v, users[i]) &&
+            val_opcode(v, users[i]) != SpvOpFConvert && !stores_rounded_half(v, users[i]))
             val_error(v, VAL_ROUNDING_MODE, users[i],
                       "%s has an FPRoundingMode, so it may only be stored to a 16-bit float in a "
                       "buffer or an output",
@@ -272,7 +265,6 @@ static void check_decoration(struct val *v, const struct val_decoration *decorat
     case SpvDecorationFPFastMathMode:
         val_fast_math_flags(v, decoration->inst, decoration->value);
         break;
-
     case SpvDecorationUniformId:
         val_execution_scope(v, decoration->inst, decoration->word);
         break;

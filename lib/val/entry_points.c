@@ -34,7 +34,7 @@ static void check_function(struct val *v, const struct val_entry *entry)
         val_error(v, VAL_ENTRY_SIGNATURE, entry->inst, "the entry point %s must %s",
                   val_name(v, entry->id),
                   val_result_type(v, def)->is & TYPE_VOID ? "have no parameters" : "return void");
-    if (v->functions[entry->functions.at[0]].called)
+    if (v->functions[entry->function - 1].called)
         val_error(v, VAL_ENTRY_CALLED, entry->inst, "%s is an entry point, so it cannot be called",
                   val_name(v, entry->id));
     else if (v->vulkan && entry->recursive)
@@ -48,7 +48,7 @@ static void check_function(struct val *v, const struct val_entry *entry)
 
 static void check_name(struct val *v, const struct val_entry *entry, struct map *names)
 {
-    const char *name = index_string(v->ix, entry->inst, 3);
+    const char *name = entry->name;
     uint64_t hash = entry->model;
 
     if (val_opcode(v, entry->inst) != SpvOpEntryPoint)
@@ -171,12 +171,6 @@ static void check_shared_blocks(struct val *v, const struct listing *list)
                   val_inst_name(v, list->shared_unaliased));
 }
 
-/* Whether there may be several push constant variables, and this is one. */
-static bool has_banks(const struct val *v, uint32_t storage)
-{
-    return storage == SpvStorageClassPushConstant && val_has(v, SpvCapabilityPushConstantBanksNV);
-}
-
 static void check_listed(struct val *v, struct listing *list, uint32_t inst)
 {
     uint32_t storage = val_storage_of(v, inst), entry = list->entry->inst;
@@ -199,7 +193,7 @@ static void check_listed(struct val *v, struct listing *list, uint32_t inst)
         note_shared(v, list, inst);
     for (size_t i = 0; i < COUNT_OF(single_storage); i++) {
         if (single_storage[i].storage != storage || (single_storage[i].vulkan_only && !v->vulkan) ||
-            has_banks(v, storage))
+            val_has_banks(v, storage))
             continue;
         if (list->singles[i])
             val_error_vuid(v, VAL_INTERFACE_SINGLE, single_storage[i].vuid, entry,
@@ -244,7 +238,7 @@ static void check_reached(struct val *v, struct listing *list, uint32_t variable
             continue;
         list->reached_by[inst] = entry->inst;
         if (val_is_variable(v, inst) && list->listed_by[inst] != entry->inst &&
-            (v->minor >= 4 || val_is_input_or_output(val_storage_of(v, inst))))
+            val_must_be_listed(v, inst))
             val_error(v, VAL_INTERFACE_MISSING, entry->inst, "%s uses %s, but does not list it",
                       val_name(v, entry->id), val_inst_name(v, inst));
         for (uint32_t word = 3; word < val_word_count(v, inst); word++) {
@@ -263,11 +257,10 @@ static void check_used(struct val *v, struct listing *list)
     uint32_t pushed = 0;
 
     for (uint32_t i = 0; i < entry->globals.count; i++) {
-        uint32_t inst = entry->globals.at[i].variable, storage = val_storage_of(v, inst);
+        uint32_t inst = entry->globals.at[i].variable;
 
         check_reached(v, list, inst);
-        if (!v->vulkan || v->minor >= 4 || storage != SpvStorageClassPushConstant ||
-            has_banks(v, storage))
+        if (v->minor >= 4 || !val_is_sole_push_constant(v, inst))
             continue;
         if (pushed)
             val_error_vuid(v, VAL_INTERFACE_SINGLE, "StandaloneSpirv-OpEntryPoint-06674",
@@ -308,7 +301,7 @@ void val_entry_points(struct val *v)
     for (uint32_t e = 0; e < v->entries.count; e++) {
         const struct val_entry *entry = &v->entries.at[e];
 
-        if (!entry->functions.count) {
+        if (!entry->function) {
             val_error(v, VAL_ENTRY_FUNCTION, entry->inst, "the entry point %s is not a function",
                       val_name(v, entry->id));
             continue;

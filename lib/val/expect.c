@@ -48,8 +48,7 @@ bool val_expect_storages(struct val *v, enum val_rule rule, uint32_t inst, uint3
 bool val_expect_declared_by(struct val *v, uint32_t inst, uint32_t word, uint32_t opcode)
 {
     bool is_result = word == 1 && v->ix->insts[inst].type;
-    const struct val_type *type =
-        is_result ? val_result_type(v, inst) : val_operand_type(v, inst, word);
+    const struct val_type *type = val_type_at(v, inst, word);
 
     return type->opcode == opcode ||
            val_operand_error(v, is_result ? VAL_RESULT_TYPE : VAL_OPERAND_TYPE, inst, word,

@@ -139,8 +139,7 @@ void val_check_branch(struct val *v, uint32_t inst)
     if (word_count != 4 && word_count != 6)
         val_error(v, VAL_BRANCH_WEIGHTS, inst, "the branch has %u weights, but needs two or none",
                   word_count - 4);
-    if (val_word(v, inst, 2) == val_word(v, inst, 3) &&
-        (v->minor >= 6 || v->functions[v->facts[inst].function - 1].reconverges))
+    if (val_word(v, inst, 2) == val_word(v, inst, 3) && (v->minor >= 6 || val_reconverges(v, inst)))
         val_error(v, VAL_BRANCH_SAME_LABELS, inst, "both labels are %s, which %s forbids",
                   val_name(v, val_word(v, inst, 2)),
                   v->minor >= 6 ? "SPIR-V 1.6" : "MaximallyReconvergesKHR");
@@ -191,10 +190,12 @@ void val_check_lifetime(struct val *v, uint32_t inst)
         val_error(v, VAL_LIFETIME_SIZE, inst, "Size must be 0 without the capability Addresses");
 }
 
+static uint32_t allowed_divergence(const struct val *v, const struct val_entry *entry)
+{
+    return val_entry_mode(v, entry, SpvExecutionModeMaximallyReconvergesKHR) ? 0 : VAL_NONE;
+}
+
 void val_mark_reconvergence(struct val *v)
 {
-    for (uint32_t e = 0; e < v->entries.count; e++)
-        if (v->entries.at[e].functions.count &&
-            val_entry_mode(v, &v->entries.at[e], SpvExecutionModeMaximallyReconvergesKHR))
-            val_spread(v, v->entries.at[e].functions.at[0], 0, true);
+    v->reconverging = val_reaching(v, allowed_divergence);
 }

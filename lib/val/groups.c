@@ -34,7 +34,7 @@ void val_check_cluster_size(struct val *v, uint32_t inst)
                           val_name(v, type->id));
     else if (val_expect_constant(v, inst, 6) &&
              val_opcode(v, inst) == SpvOpGroupNonUniformRotateKHR &&
-             val_constant(v, val_word(v, inst, 6), &size) && (!size || size & (size - 1)))
+             val_constant(v, val_word(v, inst, 6), &size) && !is_power_of_two(size))
         val_operand_error(v, VAL_GROUP_CLUSTER, inst, 6, "must be a power of two");
 }
 

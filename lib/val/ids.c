@@ -112,6 +112,14 @@ static uint32_t check_other_use(struct val *v, struct walk *walk, uint32_t inst,
     return sort;
 }
 
+/* A bound that is too low is one mistake, however many ids pass it. */
+static void report_bound(struct val *v, uint32_t inst)
+{
+    if (!bits_test(v->verdict->broken, VAL_ID_BOUND))
+        val_error(v, VAL_ID_BOUND, inst, "id %u is not between 0 and the bound, %u",
+                  val_id(v, inst), v->ix->bound);
+}
+
 static void check_result_type(struct val *v, struct walk *walk, uint32_t inst)
 {
     uint32_t id = v->ix->insts[inst].type;
@@ -185,8 +193,7 @@ static void walk_instructions(struct val *v, struct walk *walk, uint32_t first, 
                                                   : check_other_use(v, walk, inst, word, def);
         }
         if (has_result & (!at.id | (at.id >= ix.bound)))
-            val_error(v, VAL_ID_BOUND, inst, "id %u is not between 0 and the bound, %u", at.id,
-                      ix.bound);
+            report_bound(v, inst);
         if (has_type) {
             uint32_t def = at.type < ix.dense_bound ? ix.defs[at.type] : val_def(v, at.type);
             const struct val_type *type = &types[facts[inst].value_type = facts[def].as_type];

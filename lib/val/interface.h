@@ -1,6 +1,6 @@
 /* interface.h: what the rules about decorations, entry points and environments share.
  *
- * They all run in phase 5. None walks a type: what they ask of one is summed up in its marks.
+ * They run in phase 5. None walks a type: what they ask of one is summed up in its marks.
  */
 #ifndef SPVMILL_VAL_INTERFACE_H
 #define SPVMILL_VAL_INTERFACE_H
@@ -44,6 +44,26 @@ static inline uint32_t val_storage_of(const struct val *v, uint32_t inst)
 static inline bool val_is_input_or_output(uint32_t storage)
 {
     return storage == SpvStorageClassInput || storage == SpvStorageClassOutput;
+}
+
+/* Whether an entry point that uses this global variable must list it. */
+static inline bool val_must_be_listed(const struct val *v, uint32_t inst)
+{
+    return v->minor >= 4 || val_is_input_or_output(val_storage_of(v, inst));
+}
+
+/* Whether there may be several push constant variables, and this is their storage class. */
+static inline bool val_has_banks(const struct val *v, uint32_t storage)
+{
+    return storage == SpvStorageClassPushConstant && val_has(v, SpvCapabilityPushConstantBanksNV);
+}
+
+/* Whether it holds push constants, and an entry point may use no other variable that does. */
+static inline bool val_is_sole_push_constant(const struct val *v, uint32_t inst)
+{
+    uint32_t storage = val_storage_of(v, inst);
+
+    return v->vulkan && storage == SpvStorageClassPushConstant && !val_has_banks(v, storage);
 }
 
 /* The type under at most one level of arrays. */

@@ -12,7 +12,7 @@
  * 3. Declarations: the signature and the checks of each instruction before the first function.
  *    Then types are well formed, and contain themselves only through pointers.
  * 4. Code: the same for each instruction in a function, and then its control flow.
- * 5. The module: the deferred checks of each entry point, then the list in val.c.
+ * 5. The module: the list in val.c.
  *
  * To add a rule about an instruction, give it a signature in opcodes.tsv, or name a check there:
  * `foo` is the function `void val_check_foo(struct val *v, uint32_t inst)`. A check runs only if
@@ -41,12 +41,10 @@ enum val_trait {
     HAS_FLOAT16 = 1 << 2, /* IEEE */
     HAS_FLOAT8 = 1 << 3,
     HAS_BFLOAT16 = 1 << 4,
-    HAS_64_BITS = 1 << 5,
-    HAS_LOGICAL_POINTER = 1 << 6,
-    HAS_PHYSICAL_STORAGE_POINTER = 1 << 7,
-    HAS_SPECIALIZED_LENGTH = 1 << 8,
-    HAS_LONG_VECTOR = 1 << 9, /* more than four components, or OpTypeVectorIdEXT */
-    HAS_ID_VECTOR = 1 << 10,
+    HAS_LOGICAL_POINTER = 1 << 5,
+    HAS_PHYSICAL_STORAGE_POINTER = 1 << 6,
+    HAS_LONG_VECTOR = 1 << 7, /* more than four components, or OpTypeVectorIdEXT */
+    HAS_ID_VECTOR = 1 << 8,
 };
 
 /* All is zero for an id that is not a type, but for `storage`. */
@@ -129,35 +127,27 @@ struct val_use {
     uint32_t variable, user; /* instruction numbers */
 };
 
+typedef VEC(struct val_use) val_uses;
+
 struct val_entry {
     uint32_t inst;      /* the OpEntryPoint */
     uint32_t model;     /* one bit of enum val_model */
     uint32_t id;        /* of its function */
+    uint32_t function;  /* val_function_of(id) */
     uint32_t interface; /* the word of `inst` at which the interface starts */
-    u32vec functions;   /* its call tree down to closed functions, as places in ix->functions; empty
-                         * if `id` is not   a function */
-    VEC(struct val_use) globals; /* that the call tree names and that concern it, each once */
-    bool recursive;              /* the call tree has a cycle */
+    const char *name;
+    val_uses globals; /* that its call tree names and that concern it, each once */
+    bool recursive;   /* its call tree has a cycle */
 };
 
 struct val;
 typedef void val_check(struct val *v, uint32_t inst);
-typedef void val_entry_check(struct val *v, uint32_t inst, const struct val_entry *entry);
-
-struct val_deferred {
-    val_entry_check *check;
-    uint32_t inst;
-    uint32_t previous; /* 1 + the place of the last one with the same key, or 0 */
-};
 
 struct val_function {
     u32vec calls; /* its OpFunctionCall instructions */
-    VEC(struct val_use) globals;
-    VEC(struct val_deferred) deferred;
+    val_uses globals;
     uint32_t models; /* enum val_model: of the entry points that reach it */
     bool called;
-    bool was_finished, is_closed, has_checks_below; /* see call_graph.c */
-    bool reconverges; /* an entry point with MaximallyReconvergesKHR reaches it */
 };
 
 struct val_report;
@@ -188,16 +178,17 @@ struct val {
     const struct val_decoration **member_decorations;
     uint32_t member_count;
     uint32_t storage_only_traits; /* enum val_trait */
-    u32vec closed_functions;      /* callees first */
-    struct map mode_by_function, deferred_by_key, unique_types, forward_pointers, matched[2];
-    struct map kernels; /* see reflection.c */
+    struct map mode_by_function, unique_types, forward_pointers, matched[2];
+    struct map kernels;                           /* see reflection.c */
+    u32vec derivatives, interlocks, mesh_outputs; /* see stages.c */
+    const struct val_entry **reconverging;        /* val_reaching, for MaximallyReconvergesKHR */
     uint32_t *user_start, *users, *roots;
     u32vec phis;
     uint32_t variable_counts[2]; /* global and local, so far */
     bool stopped;                /* a rule of rules/structure.h is broken */
     bool has_variable_pointers;
-    bool amd_int16, amd_half_float; /* two extensions that the grammar does not name */
-    u32vec far_uses; /* pairs of a user and a definition in another block, in module order */
+    bool amd_half_float; /* an extension that the grammar does not name */
+    u32vec far_uses;     /* pairs of a user and a definition in another block, in module order */
     uint32_t error_count;
     struct val_verdict *verdict;
     struct diagnostics *diagnostics;
@@ -329,6 +320,13 @@ static inline const struct val_type *val_operand_type(const struct val *v, uint3
     return val_type_of(v, val_word(v, inst, word));
 }
 
+/* The same, but word 1 gives the Result Type of an instruction that has one. */
+static inline const struct val_type *val_type_at(const struct val *v, uint32_t inst, uint32_t word)
+{
+    return word == 1 && v->ix->insts[inst].type ? val_result_type(v, inst)
+                                                : val_operand_type(v, inst, word);
+}
+
 static inline const struct val_type *val_element(const struct val *v, const struct val_type *type)
 {
     return val_type(v, type->element);
@@ -380,7 +378,7 @@ bool val_may_be_equal(const struct val *v, uint32_t id, uint32_t other_id);
 bool val_same_shape(const struct val *v, const struct val_type *a, const struct val_type *b,
                     uint32_t last_word);
 
-/* Pointers (access_chains.c, memory.c) */
+/* Pointers (signature.c, access_chains.c, memory.c) */
 
 /* Checks that the pointer at a word (1 is the Result Type) points into this storage class. */
 bool val_expect_storage(struct val *v, uint32_t inst, uint32_t word, uint32_t storage);
@@ -412,6 +410,18 @@ static inline const struct val_decoration *val_decoration(const struct val *v, u
 
 /* Entry points (call_graph.c) */
 
+/* 1 + the place in ix->functions of the function that has this id, or 0. */
+static inline uint32_t val_function_of(const struct val *v, uint32_t id)
+{
+    return val_def_opcode(v, id) == SpvOpFunction ? v->facts[val_def(v, id)].function : 0;
+}
+
+/* The same for the function that an OpFunctionCall names. */
+static inline uint32_t val_callee(const struct val *v, uint32_t call)
+{
+    return val_function_of(v, val_word(v, call, 3));
+}
+
 /* The first instruction that gives the entry point's function this mode, or 0. */
 static inline uint32_t val_entry_mode(const struct val *v, const struct val_entry *entry,
                                       uint32_t mode)
@@ -430,11 +440,18 @@ static inline uint32_t val_models_at(const struct val *v, uint32_t inst)
 bool val_require_models(struct val *v, enum val_rule rule, uint32_t inst, uint32_t models,
                         const char *what);
 
-/* Adds to the `models` and `reconverges` of a function and of all that it reaches. */
-void val_spread(struct val *v, uint32_t place, uint32_t models, bool reconverges);
+/* How much an entry point allows its code, in some respect; VAL_NONE if it sets no limit. */
+typedef uint32_t val_allowance(const struct val *v, const struct val_entry *entry);
 
-/* Calls `check` for each entry point that reaches `inst`, in phase 5. Within a function, only the
- * first instruction with the same `check` and `key` is kept. */
-void val_defer(struct val *v, uint32_t inst, val_entry_check *check, uint32_t key);
+/* By 1 + the place of a function: of the entry points that reach it and set a limit, the first that
+ * allows least, or NULL. The table is itself NULL if none sets a limit. Visits each function once.
+ */
+const struct val_entry **val_reaching(struct val *v, val_allowance *allowance);
+
+/* Whether an entry point with MaximallyReconvergesKHR reaches an instruction. From phase 4 on. */
+static inline bool val_reconverges(const struct val *v, uint32_t inst)
+{
+    return v->reconverging && v->reconverging[v->facts[inst].function];
+}
 
 #endif

@@ -4,8 +4,8 @@ libspvmill_a_SOURCES += %D%/rules/interface.h %D%/rules/operations.h
 
 # The framework
 libspvmill_a_SOURCES += \
-	%D%/call_graph.c %D%/decoration_table.c %D%/report.c %D%/signature.c %D%/type_table.c \
-	%D%/val.c
+	%D%/call_graph.c %D%/decoration_table.c %D%/entry_globals.c %D%/report.c \
+	%D%/signature.c %D%/type_table.c %D%/val.c
 
 # Structure and the core instructions
 libspvmill_a_SOURCES += \

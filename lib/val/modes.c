@@ -98,7 +98,7 @@ static const struct mode_row {
 };
 
 struct modes {
-    uint32_t *models;   /* by place in ix->functions: of the entry points that it is */
+    uint32_t *models;   /* by val_function_of: of the entry points that it is */
     uint32_t *groups;   /* likewise: a bit for each enum group that it has */
     struct map firsts;  /* the first instruction, by function, mode or group, and operand */
     uint32_t workgroup; /* the constant that is decorated WorkgroupSize, or 0 */
@@ -115,12 +115,6 @@ static struct mode_row row_of(uint32_t mode)
         if (mode_rows[i].mode == mode)
             return mode_rows[i];
     return (struct mode_row){mode, MODEL_ANY, NO_GROUP, false};
-}
-
-/* 1 + its place in ix->functions, or 0. */
-static uint32_t function_place(const struct val *v, uint32_t id)
-{
-    return val_def_opcode(v, id) == SpvOpFunction ? v->facts[val_def(v, id)].function : 0;
 }
 
 /* Float controls */
@@ -164,8 +158,7 @@ static void check_fast_math_default(struct val *v, uint32_t inst)
                       val_name(v, val_word(v, inst, 1)), mode_name(rivals[i]));
 }
 
-/* `reached` is by 1 + the place of a function. */
-static bool is_reached(struct val *v, const bool *reached, uint32_t inst)
+static bool is_reached(struct val *v, const struct val_entry **reached, uint32_t inst)
 {
     uint32_t count = 0;
     const uint32_t *users = v->facts[inst].function ? NULL : val_users(v, inst, &count);
@@ -176,15 +169,18 @@ static bool is_reached(struct val *v, const bool *reached, uint32_t inst)
     return reached[v->facts[inst].function];
 }
 
+static uint32_t allowed_older_controls(const struct val *v, const struct val_entry *entry)
+{
+    return val_entry_mode(v, entry, SpvExecutionModeFPFastMathDefault) ? 0 : VAL_NONE;
+}
+
 /* FPFastMathDefault replaces NoContraction and Fast. */
 static void check_older_float_controls(struct val *v)
 {
-    bool *reached = ARENA_ZERO(v->arena, bool, v->ix->functions.count + 1);
+    const struct val_entry **reached = val_reaching(v, allowed_older_controls);
 
-    for (uint32_t e = 0; e < v->entries.count; e++)
-        if (val_entry_mode(v, &v->entries.at[e], SpvExecutionModeFPFastMathDefault))
-            VEC_EACH (place, &v->entries.at[e].functions)
-                reached[place + 1] = true;
+    if (!reached)
+        return;
     for (uint32_t i = 0; i < v->decorations.count; i++) {
         const struct val_decoration *decoration = &v->decorations.at[i];
         bool fast =
@@ -291,7 +287,7 @@ static void check_company(struct val *v, struct modes *modes, uint32_t inst, str
 
 static void check_mode(struct val *v, struct modes *modes, uint32_t inst)
 {
-    uint32_t place = function_place(v, val_word(v, inst, 1)), models = modes->models[place];
+    uint32_t place = val_function_of(v, val_word(v, inst, 1)), models = modes->models[place];
     struct mode_row row = row_of(val_word(v, inst, 2));
 
     if (!place || !models) {
@@ -361,7 +357,7 @@ static const char *missing_mode(const struct val *v, const struct val_entry *ent
 
 static void check_entry(struct val *v, const struct modes *modes, const struct val_entry *entry)
 {
-    const char *missing = missing_mode(v, entry, modes->groups[function_place(v, entry->id)]);
+    const char *missing = missing_mode(v, entry, modes->groups[entry->function]);
     uint32_t by_literals = val_entry_mode(v, entry, SpvExecutionModeLocalSize);
     uint32_t by_ids = val_entry_mode(v, entry, SpvExecutionModeLocalSizeId);
 
@@ -393,11 +389,11 @@ void val_modes(struct val *v)
             modes.workgroup = decoration->target;
     }
     for (uint32_t e = 0; e < v->entries.count; e++)
-        modes.models[function_place(v, v->entries.at[e].id)] |= v->entries.at[e].model;
+        modes.models[v->entries.at[e].function] |= v->entries.at[e].model;
     VEC_EACH (inst, &v->modes)
         check_mode(v, &modes, inst);
     for (uint32_t e = 0; e < v->entries.count; e++)
-        if (v->entries.at[e].functions.count)
+        if (v->entries.at[e].function)
             check_entry(v, &modes, &v->entries.at[e]);
     if (!v->entries.count)
         check_workgroup_size(v, &(struct val_entry){0}, modes.workgroup);

@@ -159,19 +159,13 @@ static bool check_restricted(struct val *v, uint32_t inst, uint32_t def)
     return !(sort & SORT_SAMPLED_IMAGE) || check_sampled_image(v, inst, def);
 }
 
-static bool is_informative(const struct val *v, uint32_t inst)
-{
-    return opcode_is_ext_inst(val_opcode(v, inst)) &&
-           index_ext_set(v->ix, val_word(v, inst, 3)) >= SET_DEBUG;
-}
-
 bool val_special_operands(struct val *v, uint32_t inst)
 {
     const struct grammar_op *op = grammar_op(val_opcode(v, inst));
     const uint8_t *kinds = index_kinds(v->ix, inst);
     uint32_t sorts = v->facts[inst].operand_sorts;
 
-    if (is_informative(v, inst))
+    if (val_is_informative(v, inst))
         return true;
     if (sorts & SORT_NOT_VALUE && !check_values(v, inst, op))
         return false;

@@ -30,6 +30,7 @@ void val_ids(struct val *v);
 void val_add_type(struct val *v, uint32_t inst);
 void val_collect_decorations(struct val *v);
 void val_collect_entries(struct val *v);
+void val_collect_entry_globals(struct val *v);
 
 /* Phases 3 and 4 */
 bool val_op_requirements(struct val *v, uint32_t inst, const struct grammar_op *op);
@@ -44,7 +45,7 @@ bool val_signature(struct val *v, uint32_t inst, const struct grammar_op *op, ui
 void val_apply_row(struct val *v, uint32_t inst, const struct grammar_op *op, uint32_t first_word);
 
 /* Phase 5 */
-void val_run_deferred(struct val *v);
+void val_stage_modes(struct val *v);
 void val_interface(struct val *v);
 void val_variable_pointers(struct val *v);
 void val_debug_positions(struct val *v);
@@ -121,6 +122,13 @@ static inline bool val_takes_any_id(const struct grammar_op *op)
     return op->op_class == CLASS_Debug || op->op_class == CLASS_Annotation ||
            op->op_class == CLASS_Mode_Setting || op->op_class == CLASS_Type_Declaration ||
            op->traits & OP_TYPE || (op->number >= SpvOpLoopMerge && op->number <= SpvOpBranch);
+}
+
+/* Whether it is an instruction of a debug set or a non-semantic one. */
+static inline bool val_is_informative(const struct val *v, uint32_t inst)
+{
+    return opcode_is_ext_inst(val_opcode(v, inst)) &&
+           index_ext_set(v->ix, val_word(v, inst, 3)) >= SET_DEBUG;
 }
 
 /* Whether a pointer type has no numeric value under the module's addressing model. */

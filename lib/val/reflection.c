@@ -27,11 +27,6 @@ static bool expect_sibling(struct val *v, uint32_t inst, uint32_t word, uint32_t
                              grammar_ext_op(SET_CLSPV, number)->name);
 }
 
-static const char *entry_name(const struct val *v, const struct val_entry *entry)
-{
-    return index_string(v->ix, entry->inst, val_opcode(v, entry->inst) == SpvOpEntryPoint ? 3 : 4);
-}
-
 /* The place in v->kernels for 1 + the entry point with this function and name. */
 static uint32_t *kernel_named(struct val *v, uint32_t function, const char *name)
 {
@@ -43,7 +38,7 @@ static uint32_t *kernel_named(struct val *v, uint32_t function, const char *name
         uint32_t *place = map_put(v->arena, &v->kernels, hash);
 
         if (!*place || (v->entries.at[*place - 1].id == function &&
-                        strcmp(entry_name(v, &v->entries.at[*place - 1]), name) == 0))
+                        strcmp(v->entries.at[*place - 1].name, name) == 0))
             return place;
     }
 }
@@ -54,11 +49,11 @@ static bool check_kernel(struct val *v, uint32_t inst)
     uint32_t function = val_word(v, inst, FIRST_OPERAND);
 
     for (uint32_t e = v->kernels.count ? 0 : v->entries.count; e > 0; e--)
-        *kernel_named(v, v->entries.at[e - 1].id, entry_name(v, &v->entries.at[e - 1])) = e;
+        *kernel_named(v, v->entries.at[e - 1].id, v->entries.at[e - 1].name) = e;
     uint32_t found = *kernel_named(v, function, name);
-    const u32vec *tree = found ? &v->entries.at[found - 1].functions : NULL;
+    uint32_t place = found ? v->entries.at[found - 1].function : 0;
 
-    return (tree && tree->count && v->functions[tree->at[0]].models == MODEL_COMPUTE) ||
+    return (place && v->functions[place - 1].models == MODEL_COMPUTE) ||
            val_error(v, VAL_REFLECTION_KERNEL, inst,
                      "%s must be a GLCompute entry point with the name \"%s\"",
                      val_name(v, function), name);

@@ -25,7 +25,6 @@ static void declare_extension(struct val *v, const char *name)
 
     if (known)
         bits_set(v->extensions, known->value);
-    v->amd_int16 |= strcmp(name, "SPV_AMD_gpu_shader_int16") == 0;
     v->amd_half_float |= strcmp(name, "SPV_AMD_gpu_shader_half_float") == 0;
 }
 
@@ -66,7 +65,7 @@ static bool has_any_extension(const struct val *v, const struct requirement *nee
     return false;
 }
 
-/* `kind` is empty for an instruction, and else ends with a space. */
+/* `kind` is empty for an instruction. */
 static bool report_capability(struct val *v, uint32_t inst, const char *kind, const char *name,
                               const struct requirement *needs)
 {

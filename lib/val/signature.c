@@ -80,15 +80,9 @@ static const char *describe_term(struct val *v, const struct signature_term *ter
     return text_string(&text);
 }
 
-static const struct val_type *type_at(const struct val *v, uint32_t inst, uint32_t word)
-{
-    return word == 1 && v->ix->insts[inst].type ? val_result_type(v, inst)
-                                                : val_operand_type(v, inst, word);
-}
-
 static bool report(struct val *v, uint32_t inst, uint32_t word, const char *wanted)
 {
-    const struct val_type *type = type_at(v, inst, word);
+    const struct val_type *type = val_type_at(v, inst, word);
 
     if (word == 1 && v->ix->insts[inst].type)
         return val_error(v, VAL_RESULT_TYPE, inst, "the Result Type of %s is %s, but must be %s",
@@ -218,7 +212,7 @@ bool val_signature(struct val *v, uint32_t inst, const struct grammar_op *op, ui
 bool val_expect(struct val *v, uint32_t inst, uint32_t word, uint32_t classes, uint32_t width,
                 uint32_t count)
 {
-    if (val_type_is(type_at(v, inst, word), classes, width, count))
+    if (val_type_is(val_type_at(v, inst, word), classes, width, count))
         return true;
     struct signature_term term = {classes, count && count < 32 ? 1u << count : 0,
                                   (uint8_t)(width / 8), 0, 0};
@@ -227,19 +221,19 @@ bool val_expect(struct val *v, uint32_t inst, uint32_t word, uint32_t classes, u
 
 bool val_expect_type(struct val *v, uint32_t inst, uint32_t word, uint32_t type_id)
 {
-    return type_at(v, inst, word)->id == type_id || report(v, inst, word, val_name(v, type_id));
+    return val_type_at(v, inst, word)->id == type_id || report(v, inst, word, val_name(v, type_id));
 }
 
 bool val_expect_pointer(struct val *v, uint32_t inst, uint32_t word, bool untyped)
 {
-    return type_at(v, inst, word)->opcode ==
+    return val_type_at(v, inst, word)->opcode ==
                (untyped ? SpvOpTypeUntypedPointerKHR : SpvOpTypePointer) ||
            report(v, inst, word, untyped ? "an untyped pointer" : "an OpTypePointer");
 }
 
 bool val_expect_storage(struct val *v, uint32_t inst, uint32_t word, uint32_t storage)
 {
-    uint32_t actual = type_at(v, inst, word)->storage;
+    uint32_t actual = val_type_at(v, inst, word)->storage;
 
     return val_expect(v, inst, word, TYPE_POINTER, 0, 0) &&
            (actual == storage ||

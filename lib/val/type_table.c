@@ -71,8 +71,6 @@ static void describe_number(const struct val *v, struct val_type *type)
         type->traits = is_int ? HAS_INT8 : HAS_FLOAT8;
     else if (type->width == 16)
         type->traits = is_int ? HAS_INT16 : type->encoded ? HAS_BFLOAT16 : HAS_FLOAT16;
-    else if (type->width == 64)
-        type->traits = HAS_64_BITS;
 }
 
 /* A vector, matrix or cooperative matrix. */
@@ -109,8 +107,6 @@ static void describe_array(const struct val *v, struct val_type *type)
     type->element = val_word(v, type->inst, 2);
     type->innermost = hold(v, type, type->element)->innermost;
     type->count = length_of(v, val_word(v, type->inst, 3));
-    if (type->is == TYPE_ARRAY && !type->count)
-        type->traits |= HAS_SPECIALIZED_LENGTH;
 }
 
 static void describe_struct(struct val *v, struct val_type *type)

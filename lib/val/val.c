@@ -9,8 +9,8 @@ static val_check *const checks[] = {NULL,
 
 /* Phase 5, in order. */
 static void (*const module_checks[])(struct val *v) = {
-    val_run_deferred, val_variable_pointers, val_debug_positions, val_workgroup_matrices,
-    val_graphs,       val_image_processing,  val_interface,
+    val_stage_modes, val_variable_pointers, val_debug_positions, val_workgroup_matrices,
+    val_graphs,      val_image_processing,  val_interface,
 };
 
 static inline void apply_row(struct val *v, uint32_t inst, const struct grammar_op *op,
@@ -72,6 +72,7 @@ static void run_phases(struct val *v)
         return;
     val_collect_decorations(v);
     val_collect_entries(v);
+    val_collect_entry_globals(v);
 
     check_instructions(v, 1, ix->first_code);
     if (v->stopped)

@@ -52,6 +52,7 @@ struct store {
     struct hash build;
     struct reader *readers; /* one for each thread */
     size_t thread_count;
+    struct id_map files; /* the identities of the cache's */
     bool may_change;
     atomic_bool reads, writes, damaged, warned, warned_of_entry;
 
@@ -121,6 +122,22 @@ static struct cache *open_writer(enum store_mode mode, const char *named)
     return cache;
 }
 
+static void note_files(struct store *store)
+{
+    static const char *const suffixes[] = {"", "-wal", "-shm"};
+    char *real = path_resolve(cache_path(store->writer));
+
+    for (size_t i = 0; real && i < LENGTH_OF(suffixes); i++) {
+        char *path = format_string("%s%s", real, suffixes[i]);
+        struct stat info;
+
+        if (stat(path, &info) == 0)
+            *id_map_put(&store->files, identity_of(&info)) = true;
+        free(path);
+    }
+    free(real);
+}
+
 struct store *store_open(enum store_mode mode, const char *named, const struct plan *plan,
                          size_t thread_count, struct hash build)
 {
@@ -137,7 +154,14 @@ struct store *store_open(enum store_mode mode, const char *named, const struct p
                             .flushed = stamp_now()};
     store->reads = store->writer && check(store, store->writer, false);
     store->writes = store->reads && mode == STORE_WRITE;
+    if (store->reads)
+        note_files(store);
     return store;
+}
+
+bool store_has_file(const struct store *store, uint64_t identity)
+{
+    return identity && id_map_get(&store->files, identity);
 }
 
 bool store_keeps(const struct store *store)
@@ -412,6 +436,7 @@ void store_close(struct store *store, struct run *run, const shader_list *shader
     else
         cache_close(store->writer);
     free(store->claims.slots);
+    free(store->files.slots);
     free(store->readers);
     free(store);
 }

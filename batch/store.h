@@ -22,6 +22,10 @@ void store_close(struct store *store, struct run *run, const shader_list *shader
 /* Whether what is put can be expected to be found after a flush. */
 bool store_keeps(const struct store *store);
 
+/* Whether this is one of the cache's files, which must not be read: to close it would drop the
+ * process's locks on it. */
+bool store_has_file(const struct store *store, uint64_t identity);
+
 /* As cache_each_file, for the plan's folder. No other thread may be using the store. */
 void store_each_file(struct store *store, const char *first, const char *last, file_visitor *visit,
                      void *user);

@@ -227,6 +227,8 @@ static int obtain_product(struct step *s)
     bool known = task->input_stamp && task->input_stamp == task->record.input_stamp;
     int error;
 
+    if (store_has_file(s->batch->store, task->input_identity))
+        return ERROR_IS_CACHE;
     if (known && !task->in_place) {
         s->record.input_hash = task->record.input_hash;
         s->record.input_stamp = task->input_stamp;

@@ -39,6 +39,8 @@ const char *file_error(int error)
         return "a folder on the way is a symbolic link, which is not followed for writing";
     if (error == ERROR_CHANGED)
         return "it was changed while it was being optimised, so it is left as it is";
+    if (error == ERROR_IS_CACHE)
+        return "it is a file of the cache; leave it out with --exclude";
     return error == ERROR_NOT_REGULAR ? "not a regular file" : strerror(error);
 }
 

@@ -13,6 +13,7 @@ enum {
     ERROR_LINKED_FOLDER = -2,
     ERROR_TOO_LARGE = -3,
     ERROR_CHANGED = -4,
+    ERROR_IS_CACHE = -5,
 };
 
 const char *file_error(int error);

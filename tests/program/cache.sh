@@ -159,4 +159,11 @@ test_a_cache_of_version_1_opens() {
     counts run=2
 }
 
+test_the_cache_is_not_read_as_an_input() {
+    run 0 in -o out --cache in/cache.db
+    run 1 in -o out --cache in/cache.db --include '*'
+    counts cached=3 failed=1
+    says 'in/cache.db: error: cannot read it: it is a file of the cache'
+}
+
 run_tests "$@"

@@ -13,6 +13,16 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* For a function that is seldom called, so that its callers are laid out for the other case; and
+ * for one that changes nothing. */
+#ifdef __GNUC__
+#define COLD __attribute__((cold))
+#define PURE __attribute__((pure))
+#else
+#define COLD
+#define PURE
+#endif
+
 /* The value that setjmp returns at `escape`. */
 enum escape { ESCAPE_NO_MEMORY = 1, ESCAPE_GAVE_UP, ESCAPE_OVER_LIMIT };
 

@@ -30,7 +30,7 @@ static inline uint64_t map_key(uint32_t high, uint32_t low)
 }
 
 /* The value of `key`, or 0. */
-uint32_t map_get(const struct map *map, uint64_t key);
+PURE uint32_t map_get(const struct map *map, uint64_t key);
 
 /* Where the value of `key` is kept, which is 0 for a new key. Good until the next map_put. */
 uint32_t *map_put(struct arena *arena, struct map *map, uint64_t key);

@@ -79,7 +79,9 @@ struct grammar_op {
     uint16_t
         terms; /* its signature, in grammar_terms: the result if it has a type, then operands */
     uint8_t term_count;
-    uint8_t checks[MAX_CHECKS]; /* 1 + a place in GRAMMAR_CHECKS, or 0 */
+    uint8_t checks[MAX_CHECKS]; /* places in GRAMMAR_CHECKS */
+    /* The checks after the usual ones concern only logical pointers and storage-only types. */
+    uint8_t check_count, usual_check_count;
     const char *name;
 };
 

@@ -224,6 +224,11 @@ static inline bool take_simple(const struct index *ix, const struct index_inst *
     return op->name && (operand->kind == KIND_NONE || operand->quantifier != ONE);
 }
 
+uint32_t index_sparse_def(const struct index *ix, uint32_t id)
+{
+    return map_get(&ix->sparse_defs, id);
+}
+
 static void define(struct index *ix, struct arena *arena, uint32_t id, uint32_t inst)
 {
     uint32_t *def = id < ix->dense_bound ? &ix->defs[id] : map_put(arena, &ix->sparse_defs, id);

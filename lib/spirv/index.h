@@ -79,10 +79,12 @@ struct index {
 /* `words` is borrowed, in either byte order. Returns whether there was no fault. */
 bool index_build(struct index *ix, struct arena *arena, const uint32_t *words, size_t word_count);
 
+COLD PURE uint32_t index_sparse_def(const struct index *ix, uint32_t id);
+
 /* The first instruction with this result id, or 0. */
 static inline uint32_t index_def(const struct index *ix, uint32_t id)
 {
-    return id < ix->dense_bound ? ix->defs[id] : map_get(&ix->sparse_defs, id);
+    return id < ix->dense_bound ? ix->defs[id] : index_sparse_def(ix, id);
 }
 
 static inline const uint32_t *index_words(const struct index *ix, uint32_t inst)

@@ -66,6 +66,15 @@ struct signature_term {
     uint8_t widths;   /* the widths allowed, each divided by 8, or-ed together */
     uint8_t flags;    /* enum term_flag */
     uint8_t other;    /* what the flags compare with: 0 is the result, n is operand n */
+
+    /* The classes that fit with no further look: of another type than the result's, and of that. */
+    uint32_t enough[2];
 };
+
+#define TERM_LIKENESS (TERM_SAME_TYPE | TERM_SAME_WIDTH | TERM_SAME_COUNT | TERM_SAME_COMPONENT)
+#define TERM_ENOUGH(classes, asks_more) ((asks_more) ? 0 : (classes) ? (classes) : TYPE_ANY)
+#define SIGNATURE_TERM(classes, counts, widths, flags, other) \
+    {classes, counts, widths, flags, other, {TERM_ENOUGH(classes, (counts) | (widths) | (flags)), \
+    TERM_ENOUGH(classes, (counts) | (widths) | (other) | ((flags) & ~TERM_LIKENESS))}}
 
 #endif

@@ -205,18 +205,18 @@ GRAMMAR_CHECKS(DECLARE_CHECK)
  * VUID is added under Vulkan. To spare the user a cascade, the message is left out if it
  * repeats one, or if `inst` is in a function and uses the result of a faulty instruction. */
 PRINTF_LIKE(4)
-bool val_error(struct val *v, enum val_rule rule, uint32_t inst, const char *format, ...);
+COLD bool val_error(struct val *v, enum val_rule rule, uint32_t inst, const char *format, ...);
 
 /* The same for a rule whose VUID depends on the case. `vuid` lacks its "VUID-". */
 PRINTF_LIKE(5)
-bool val_error_vuid(struct val *v, enum val_rule rule, const char *vuid, uint32_t inst,
+COLD bool val_error_vuid(struct val *v, enum val_rule rule, const char *vuid, uint32_t inst,
                     const char *format, ...);
 
 /* Whether an error was reported at this instruction. */
 bool val_is_faulty(const struct val *v, uint32_t inst);
 
 /* Texts for messages, which cost nothing when no message is wanted. */
-const char *val_name(struct val *v, uint32_t id);      /* "%main" */
+COLD const char *val_name(struct val *v, uint32_t id);      /* "%main" */
 const char *val_op_name(struct val *v, uint32_t inst); /* "OpLoad", or "Sqrt" for an OpExtInst */
 const char *val_model_names(struct val *v, uint32_t models); /* "Vertex or Fragment" */
 /* The grammar's name for the operand at a word: "Coordinate", "Result Type". */

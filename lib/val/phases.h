@@ -40,8 +40,10 @@ bool val_special_operands(struct val *v, uint32_t inst);
 void val_unique_type(struct val *v, uint32_t inst);
 void val_mark_reconvergence(struct val *v);
 void val_control_flow(struct val *v);
-/* `first_word` is that of the first operand after the result. */
-bool val_signature(struct val *v, uint32_t inst, const struct grammar_op *op, uint32_t first_word);
+/* Checks the value at a word, which has this type. `first_word` is that of the first operand after
+ * the result. */
+bool val_term(struct val *v, uint32_t inst, uint32_t word, const struct signature_term *term,
+              const struct val_type *type, uint32_t first_word);
 void val_apply_row(struct val *v, uint32_t inst, const struct grammar_op *op, uint32_t first_word);
 
 /* Phase 5 */

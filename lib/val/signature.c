@@ -80,7 +80,7 @@ static const char *describe_term(struct val *v, const struct signature_term *ter
     return text_string(&text);
 }
 
-static bool report(struct val *v, uint32_t inst, uint32_t word, const char *wanted)
+COLD static bool report(struct val *v, uint32_t inst, uint32_t word, const char *wanted)
 {
     const struct val_type *type = val_type_at(v, inst, word);
 
@@ -145,7 +145,7 @@ static inline const char *relate(const struct val *v, uint32_t flags, const stru
     return NULL;
 }
 
-static bool check_term(struct val *v, uint32_t inst, uint32_t word,
+bool val_term(struct val *v, uint32_t inst, uint32_t word,
                        const struct signature_term *term, const struct val_type *type,
                        uint32_t first_word)
 {
@@ -175,47 +175,13 @@ static bool check_term(struct val *v, uint32_t inst, uint32_t word,
                      val_name(v, val_word(v, inst, word)));
 }
 
-/* The usual case: the term asks only for a class, and for a likeness to the Result Type. */
-static inline bool plainly_fits(const struct signature_term *term, const struct val_type *type,
-                                const struct val_type *result)
-{
-    uint32_t likeness = TERM_SAME_TYPE | TERM_SAME_WIDTH | TERM_SAME_COUNT | TERM_SAME_COMPONENT;
-
-    return (!term->classes || type->is & term->classes) &&
-           !(term->counts | term->widths | term->other |
-             (term->flags & ~(type == result ? likeness : 0)));
-}
-
-bool val_signature(struct val *v, uint32_t inst, const struct grammar_op *op, uint32_t first_word)
-{
-    const struct signature_term *term = &grammar_terms[op->terms];
-    const struct signature_term *end = term + op->term_count;
-    const uint32_t *words = index_words(v->ix, inst);
-    uint32_t word_count = val_word_count(v, inst);
-    const struct val_type *result = val_result_type(v, inst);
-
-    if (result->is) {
-        if (!plainly_fits(term, result, result) &&
-            !check_term(v, inst, 1, term, result, first_word))
-            return false;
-        term++;
-    }
-    for (uint32_t word = first_word; term < end && word < word_count; word++, term++) {
-        const struct val_type *type = val_type_of(v, words[word]);
-
-        if (!plainly_fits(term, type, result) && !check_term(v, inst, word, term, type, first_word))
-            return false;
-    }
-    return true;
-}
-
 bool val_expect(struct val *v, uint32_t inst, uint32_t word, uint32_t classes, uint32_t width,
                 uint32_t count)
 {
     if (val_type_is(val_type_at(v, inst, word), classes, width, count))
         return true;
-    struct signature_term term = {classes, count && count < 32 ? 1u << count : 0,
-                                  (uint8_t)(width / 8), 0, 0};
+    struct signature_term term = {.classes = classes, .counts = count && count < 32 ? 1u << count : 0,
+                                  .widths = (uint8_t)(width / 8)};
     return report(v, inst, word, describe_term(v, &term));
 }
 

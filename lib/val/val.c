@@ -1,7 +1,7 @@
 /* val.c: the order of the validator's phases, and the dispatch of each instruction to its rules. */
 #include "val/phases.h"
 
-static val_check *const checks[] = {NULL,
+static val_check *const checks[] = {
 #define LIST_CHECK(name) val_check_##name,
                                     GRAMMAR_CHECKS(LIST_CHECK)
 #undef LIST_CHECK
@@ -13,6 +13,29 @@ static void (*const module_checks[])(struct val *v) = {
     val_graphs,      val_image_processing,  val_interface,
 };
 
+static inline bool signature_holds(struct val *v, uint32_t inst, const struct grammar_op *op,
+                                   uint32_t first_word)
+{
+    const struct signature_term *term = &grammar_terms[op->terms];
+    const uint32_t *words = index_words(v->ix, inst);
+    const struct val_type *result = val_result_type(v, inst);
+    uint32_t has_type = result->is != 0;
+    uint32_t end = min_u32(val_word_count(v, inst), first_word + op->term_count - has_type);
+
+    if (has_type && !(result->is & term->enough[1]) &&
+        !val_term(v, inst, 1, term, result, first_word))
+        return false;
+    term += has_type;
+    for (uint32_t word = first_word; word < end; word++, term++) {
+        const struct val_type *type = val_type_of(v, words[word]);
+
+        if (!(type->is & term->enough[type == result]) &&
+            !val_term(v, inst, word, term, type, first_word))
+            return false;
+    }
+    return true;
+}
+
 static inline void apply_row(struct val *v, uint32_t inst, const struct grammar_op *op,
                              uint32_t first_word)
 {
@@ -20,10 +43,13 @@ static inline void apply_row(struct val *v, uint32_t inst, const struct grammar_
 
     if (needs->first_minor || needs->capability_count || needs->last_minor != MINOR_NEVER)
         val_op_requirements(v, inst, op);
-    if (op->term_count && !val_signature(v, inst, op, first_word))
+    if ((op->term_count && !signature_holds(v, inst, op, first_word)) || !op->check_count)
         return;
-    uint32_t error_count = v->error_count;
-    for (uint32_t i = 0; i < MAX_CHECKS && op->checks[i] && v->error_count == error_count; i++)
+    uint32_t sorts = val_result_type(v, inst)->sort | v->facts[inst].operand_sorts;
+    uint32_t count =
+        sorts & (SORT_LOGICAL_POINTER | SORT_STORAGE_ONLY) ? op->check_count : op->usual_check_count;
+
+    for (uint32_t i = 0, error_count = v->error_count; i < count && v->error_count == error_count; i++)
         checks[op->checks[i]](v, inst);
 }
 

@@ -21,7 +21,7 @@ struct generator {
     json_t *operand_names;          /* name -> place */
     json_t *operands, *lists, *ops; /* the rows of three tables, as C text */
     json_t *terms, *traits;         /* likewise */
-    json_t *checks;                 /* name -> 1 + place */
+    json_t *checks;                 /* name -> place */
     size_t longest_name;
 };
 
@@ -67,7 +67,7 @@ const json_t *row_of(const struct generator *g, const char *tag, const json_t *o
 /* The field traits as C text: "reads guarded" becomes "OP_READS | OP_GUARDED | 0". */
 json_t *traits_of(const json_t *row);
 
-/* The fields terms, term_count and checks as C text. */
+/* The fields from terms to usual_check_count as C text. */
 json_t *rules_of(struct generator *g, const json_t *row);
 void print_checks(const struct generator *g, const char *path);
 

@@ -126,7 +126,7 @@ static void add_term(struct generator *g, const char *text)
         add_atom(&term, atom);
         text += length + (text[length] == ',');
     }
-    json_array_append_new(g->terms, json_sprintf("{%s0, %lu, %lu, %s0, %lu}", term.classes,
+    json_array_append_new(g->terms, json_sprintf("SIGNATURE_TERM(%s0, %lu, %lu, %s0, %lu)", term.classes,
                                                  term.counts, term.widths, term.flags, term.other));
 }
 
@@ -134,7 +134,7 @@ json_t *rules_of(struct generator *g, const json_t *row)
 {
     size_t first_term = json_array_size(g->terms);
     unsigned long checks[MAX_CHECKS] = {0};
-    size_t check_count = 0;
+    size_t check_count = 0, usual_count = 0;
     char copy[512];
 
     for (char *term = strtok(column_of(row, 1, copy), " "); term; term = strtok(NULL, " "))
@@ -142,13 +142,15 @@ json_t *rules_of(struct generator *g, const json_t *row)
     for (char *name = strtok(column_of(row, 2, copy), " "); name; name = strtok(NULL, " ")) {
         if (!json_object_get(g->checks, name))
             json_object_set_new(g->checks, name,
-                                json_integer((json_int_t)json_object_size(g->checks) + 1));
+                                json_integer((json_int_t)json_object_size(g->checks)));
         if (check_count == MAX_CHECKS || value_of(g->checks, name) > 0xFF)
             die(name, "is one check too many");
         checks[check_count++] = value_of(g->checks, name);
+        if (strcmp(name, "pointer_flow") != 0 && strcmp(name, "small_result") != 0)
+            usual_count = check_count;
     }
-    return json_sprintf("%zu, %zu, {%lu, %lu, %lu}", first_term,
-                        json_array_size(g->terms) - first_term, checks[0], checks[1], checks[2]);
+    return json_sprintf("%zu, %zu, {%lu, %lu, %lu}, %zu, %zu", first_term,
+                        json_array_size(g->terms) - first_term, checks[0], checks[1], checks[2], check_count, usual_count);
 }
 
 void print_checks(const struct generator *g, const char *path)

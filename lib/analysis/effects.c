@@ -180,6 +180,50 @@ static bool matrix_load_is_volatile(struct ir *ir, uint32_t load)
            memory_is_volatile(ir, ir_arg(ir, load, 0));
 }
 
+static bool has_stage(struct ir *ir, uint32_t model)
+{
+    VEC_EACH (entry, &ir->sections[SECTION_ENTRY_POINTS]) {
+        ir_spend(ir, 1);
+        if (ir_literal(ir, entry, ENTRY_MODEL) == model)
+            return true;
+    }
+    return false;
+}
+
+static bool is_read_only(struct ir *ir, uint32_t pointer)
+{
+    switch (type_storage(ir, ir_type(ir, pointer))) {
+    case SpvStorageClassInput:
+    case SpvStorageClassUniformConstant:
+    case SpvStorageClassPushConstant:
+    case SpvStorageClassShaderRecordBufferKHR:
+        return true;
+    case SpvStorageClassUniform:
+        return !(ir->decor_seen & DECOR_BUFFER_BLOCK);
+    case SpvStorageClassHitAttributeKHR:
+        return has_stage(ir, SpvExecutionModelAnyHitKHR) ||
+               has_stage(ir, SpvExecutionModelClosestHitKHR);
+    default:
+        return false;
+    }
+}
+
+const char *copy_must_stay(struct ir *ir, uint32_t copy)
+{
+    uint32_t target = ir_arg(ir, copy, 0), source = ir_type(ir, ir_arg(ir, copy, 1));
+    uint32_t type = type_pointee(ir, type_pointee(ir, source) ? source : ir_type(ir, target));
+
+    if (is_read_only(ir, target))
+        return "it writes to memory that is read-only";
+    if (type_storage(ir, source) == SpvStorageClassOutput &&
+        has_stage(ir, SpvExecutionModelMeshEXT))
+        return "it reads an output of a mesh shader";
+    if (type_content(ir, type) & (HOLDS_STORAGE_ONLY | HOLDS_RUNTIME_ARRAY) ||
+        (type_content(ir, type) & HOLDS_OPAQUE && !ir->legalizing))
+        return "it copies what cannot be loaded and stored";
+    return NULL;
+}
+
 uint32_t effects_of_read(struct ir *ir, uint32_t inst)
 {
     uint32_t traits = ir_traits(ir, inst);

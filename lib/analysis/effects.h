@@ -47,6 +47,10 @@ enum built_in_change built_in_change(const struct ir *ir, uint32_t variable);
 /* Whether it holds the same for the whole of an invocation. */
 bool memory_is_constant(const struct ir *ir, uint32_t pointer);
 
+/* Why an OpCopyMemory may not be a load and a store, as "it ..."; or NULL. Validators hold those to
+ * rules that they do not apply to a copy. */
+const char *copy_must_stay(struct ir *ir, uint32_t copy);
+
 uint32_t effects_of_read(struct ir *ir, uint32_t inst);
 
 /* An instruction's enum op_trait. A volatile read has OP_WRITES, and a read of constant memory

@@ -62,6 +62,13 @@ static inline bool ir_is_store_only(const struct ir *ir, uint32_t value)
            decor_has(ir, value, DECOR_FLOAT_MODE);
 }
 
+/* Vulkan lets no variable but an input or output be a struct with Invariant members. Validators do
+ * not see one that is within another type. */
+static inline bool type_is_interface_only(const struct ir *ir, uint32_t type)
+{
+    return decor_has(ir, type, DECOR_INVARIANT);
+}
+
 /* Whether a value may go through a phi or a local variable. */
 static inline bool ir_is_data(struct ir *ir, uint32_t value)
 {

@@ -27,7 +27,7 @@ struct merger {
     uint32_t exit, flag, result;
     struct map level_of; /* by header: 1 + a place in `levels` */
     VEC(struct level) levels;
-    bool has_layout; /* in a new variable, which Vulkan forbids */
+    bool must_promote; /* a new variable has a type that Vulkan forbids it */
 };
 
 static bool returns(const struct ir *ir, uint32_t label)
@@ -99,7 +99,8 @@ static bool can_repair_dominance(struct ir *ir, const struct ir_function *functi
 
 static uint32_t add_variable(struct merger *m, uint32_t type)
 {
-    m->has_layout |= (type_content(m->ir, type) & HOLDS_LAYOUT) != 0;
+    m->must_promote |=
+        type_content(m->ir, type) & HOLDS_LAYOUT || type_is_interface_only(m->ir, type);
     return ir_build_variable(m->ir, m->function, type);
 }
 
@@ -290,7 +291,7 @@ bool merge_returns(struct ir *ir, struct ir_function *function)
     if (needs_flag)
         repair_dominance(&m);
     /* Legalising promotes later, when the pointers' types are true. */
-    if (m.has_layout && !ir->legalizing) {
+    if (m.must_promote && !ir->legalizing) {
         cfg_build(ir, function);
         pass_promote(ir, function, &(struct pass_call){0});
     }

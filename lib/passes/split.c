@@ -144,6 +144,16 @@ static bool is_only_loaded(const struct splitter *s, uint32_t chain)
     return !pointer_of(s, chain)->escapes;
 }
 
+static bool can_have_parts(const struct ir *ir, uint32_t type)
+{
+    uint32_t count = ir_op(ir, type) == SpvOpTypeStruct ? ir_count(ir, type) : 1;
+
+    for (uint32_t n = 0; ir->decor_seen & DECOR_INVARIANT && n < count; n++)
+        if (type_is_interface_only(ir, ir_arg(ir, type, n)))
+            return false;
+    return true;
+}
+
 static bool should_split(struct splitter *s, uint32_t variable)
 {
     struct ir *ir = s->ir;
@@ -153,7 +163,7 @@ static bool should_split(struct splitter *s, uint32_t variable)
     bool pays = s->always || !type_is_data(ir, type);
 
     if (pointer_of(s, variable)->escapes || !length || length > s->longest ||
-        memory_is_volatile(ir, variable) ||
+        memory_is_volatile(ir, variable) || !can_have_parts(ir, type) ||
         (ir_count(ir, variable) > 1 && !constant_element(ir, ir_arg(ir, variable, 1), 0)))
         return false;
     for (uint32_t at = pointer_of(s, variable)->first_use; at; at = s->uses.at[at - 1].next) {

@@ -125,11 +125,6 @@ static bool asks_too_much(struct fuzzer *f, const spvmill_options *options, spvm
         /* A value may not suit its uses, as an array's length of 0. */
         {PASS_SPECIALIZE, ""},
         {PASS_FREEZE, ""},
-        /* No validator checks the types in AMD's sets. */
-        {PASS_AMD, "operand-type"},
-        {PASS_AMD, "result-type"},
-        {PASS_AMD, "constituents"},
-        {PASS_AMD, "id-not-value"},
         /* The Vulkan memory model has stricter rules for memory semantics. */
         {PASS_MEMORY_MODEL, "semantics-"},
         /* Outside Vulkan a buffer need not be a Block, and then its layout is not checked. */
@@ -166,6 +161,19 @@ static bool declares(const struct index *ix, uint32_t opcode, uint32_t first_ope
     return false;
 }
 
+static bool passes_pointer_to_pointer(const struct index *ix)
+{
+    for (uint32_t inst = ix->first_code; inst < ix->inst_count; inst++) {
+        uint32_t type = index_def(ix, ix->insts[inst].type);
+
+        if (ix->insts[inst].opcode == SpvOpFunctionParameter &&
+            ix->insts[type].opcode == SpvOpTypePointer &&
+            ix->insts[index_def(ix, index_word(ix, type, 3))].opcode == SpvOpTypePointer)
+            return true;
+    }
+    return false;
+}
+
 /* Whether the result broke a rule because the input was wrong in a way that validation cannot see.
  */
 static bool had_hidden_fault(struct fuzzer *f, const spvmill_options *options,
@@ -180,6 +188,9 @@ static bool had_hidden_fault(struct fuzzer *f, const spvmill_options *options,
     index_build(&ix, &f->arena, module.words, module.word_count);
     /* No pointer is followed through a call or through memory. */
     if (starts_with(rule, "descriptor-heap") || starts_with(rule, "uniform-store"))
+        return true;
+    /* Nor is a variable pointer that one function stores and another loads. */
+    if (starts_with(rule, "variable-pointer") && passes_pointer_to_pointer(&ix))
         return true;
     /* As in spirv-val, few rules apply to what comes from a group or a continued struct. */
     if (declares(&ix, SpvOpTypeStructContinuedINTEL, 0) ||

@@ -114,16 +114,6 @@ static bool could_be_promoted(const struct variable_scan *scan, uint32_t pointer
            (!ir_is_chain(ir, pointer) || chain_has_known_path(ir, pointer));
 }
 
-/* Validators let OpCopyMemory write there, but not OpStore. */
-static bool is_read_only(const struct ir *ir, uint32_t pointer)
-{
-    uint32_t storage = type_storage(ir, ir_type(ir, pointer));
-
-    return storage == SpvStorageClassInput || storage == SpvStorageClassUniformConstant ||
-           storage == SpvStorageClassPushConstant ||
-           storage == SpvStorageClassShaderRecordBufferKHR;
-}
-
 static bool open_copy(const struct variable_scan *scan, uint32_t copy)
 {
     struct ir *ir = scan->ir;
@@ -133,11 +123,10 @@ static bool open_copy(const struct variable_scan *scan, uint32_t copy)
 
     /* With one set of memory operands, it holds for both sides. */
     if (!type || type != type_pointee(ir, ir_type(ir, target)) || !access_is_plain(ir, copy) ||
-        is_read_only(ir, target) || ir_count(ir, copy) > (is_aligned ? 4 : 3) ||
+        ir_count(ir, copy) > (is_aligned ? 4 : 3) ||
         (is_aligned && !(ir_literal(ir, copy, 2) & SpvMemoryAccessAlignedMask)) ||
-        type_content(ir, type) & (HOLDS_STORAGE_ONLY | HOLDS_RUNTIME_ARRAY) ||
-        (type_content(ir, type) & HOLDS_OPAQUE && !ir->legalizing) ||
-        !(could_be_promoted(scan, target) || could_be_promoted(scan, source)))
+        !(could_be_promoted(scan, target) || could_be_promoted(scan, source)) ||
+        copy_must_stay(ir, copy))
         return false;
     uint32_t value =
         ir_build(ir, copy, SpvOpLoad, type, ir_count(ir, copy) - 1, ir_args(ir, copy) + 1);

@@ -332,7 +332,7 @@ static void redirect(struct divider *d, struct ir_function *function, uint32_t i
 
     if (ir_op(ir, inst) == SpvOpCopyMemory && ir_count(ir, inst) == 2 &&
         first_tagged_operand(ir, inst)) {
-        uint32_t load = module_split_copy(ir, inst);
+        uint32_t load = module_split_copy(ir, RULE, inst);
 
         if (first_tagged_operand(ir, load))
             divide_access(d, function, load);

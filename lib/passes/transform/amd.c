@@ -3,7 +3,8 @@
  * Subgroup instructions raise the module to SPIR-V 1.3. No built-in variable is added: an
  * invocation's number is how many bits of a full ballot come before its own.
  *
- * Cost: one walk of the code.
+ * Refuses: an instruction whose types are wrong, which no validator checks.
+ * Cost:    one walk of the code.
  */
 #include "ir/debug.h"
 #include "passes/passes.h"
@@ -26,13 +27,8 @@ static uint32_t operand(const struct site *s, uint32_t n)
     return ir_arg(s->ir, s->inst, EXT_OPERANDS + n);
 }
 
-/* No validator checks the operands of AMD's sets. */
 static uint32_t lane(const struct site *s, uint32_t vector, uint32_t n)
 {
-    if (ir_op(s->ir, ir_type(s->ir, vector)) != SpvOpTypeVector ||
-        n >= type_lanes(s->ir, ir_type(s->ir, vector)))
-        ir_refuse(s->ir, "amd-operand",
-                  "an AMD instruction needs a vector of at least %u components", n + 1);
     return BUILD(s, SpvOpCompositeExtract, type_scalar(s->ir, ir_type(s->ir, vector)), vector,
                  ir_lit(s->ir, n));
 }
@@ -236,6 +232,119 @@ static uint32_t gcn(const struct site *s, uint32_t number)
     return BUILD(s, SpvOpReadClockKHR, ir_type(ir, s->inst), constant_uint(ir, SpvScopeSubgroup));
 }
 
+/* Types */
+
+static void require(struct ir *ir, uint32_t inst, bool holds, const char *what)
+{
+    const struct grammar_op *op =
+        opcode_is_ext_inst(ir_op(ir, inst))
+            ? grammar_ext_op(ir_ext_set(ir, inst), ir_literal(ir, inst, EXT_NUMBER))
+            : ir_grammar(ir_op(ir, inst));
+
+    if (!holds)
+        ir_refuse(ir, "amd-operand", "%s needs %s", op->name, what);
+}
+
+/* Whether a value is a scalar or vector of this kind, with which the module can compute. */
+static bool is_made_of(struct ir *ir, uint32_t value, uint32_t type_op)
+{
+    uint32_t type = ir_type(ir, value), scalar = type_scalar(ir, type);
+
+    return ir_op(ir, scalar) == type_op && ir_op(ir, value) != SpvOpFunction &&
+           type_is_data(ir, type) && (type_op != SpvOpTypeFloat || ir_count(ir, scalar) == 1);
+}
+
+static bool has_shape(struct ir *ir, uint32_t value, uint32_t type_op, uint32_t width,
+                      uint32_t lane_count)
+{
+    return is_made_of(ir, value, type_op) && type_width(ir, ir_type(ir, value)) == width &&
+           type_lanes(ir, ir_type(ir, value)) == lane_count;
+}
+
+static bool has_type_of(const struct ir *ir, uint32_t value, uint32_t inst)
+{
+    return ir_type(ir, value) == ir_type(ir, inst) && ir_op(ir, value) != SpvOpFunction;
+}
+
+static void check_three_way(const struct site *s, uint32_t number)
+{
+    struct ir *ir = s->ir;
+    uint32_t type = ir_type(ir, s->inst), type_op = number % 3 == 1 ? SpvOpTypeFloat : SpvOpTypeInt;
+    bool holds = is_made_of(ir, s->inst, type_op);
+
+    for (uint32_t n = 0; n < 3; n++)
+        holds &= has_shape(ir, operand(s, n), type_op, type_width(ir, type), type_lanes(ir, type));
+    require(ir, s->inst, holds,
+            type_op == SpvOpTypeFloat ? "floats, all of one type" : "integers, all of one size");
+}
+
+static void check_ballot(const struct site *s, uint32_t number)
+{
+    struct ir *ir = s->ir;
+    uint32_t inst = s->inst;
+
+    if (number == MBCNT) {
+        require(ir, inst, ir_type(ir, inst) == s->uint, "a 32-bit unsigned result");
+        require(ir, inst,
+                has_shape(ir, operand(s, 0), SpvOpTypeInt, 32, 1) ||
+                    has_shape(ir, operand(s, 0), SpvOpTypeInt, 64, 1),
+                "a mask of 32 or 64 bits");
+        return;
+    }
+    require(ir, inst,
+            is_made_of(ir, inst, SpvOpTypeInt) || is_made_of(ir, inst, SpvOpTypeFloat) ||
+                is_made_of(ir, inst, SpvOpTypeBool),
+            "a scalar or vector result");
+    require(ir, inst,
+            has_type_of(ir, operand(s, 0), inst) &&
+                (number != WRITE_INVOCATION || has_type_of(ir, operand(s, 1), inst)),
+            "data of its result's type");
+    if (number == WRITE_INVOCATION)
+        require(ir, inst, has_shape(ir, operand(s, 2), SpvOpTypeInt, 32, 1), "a 32-bit index");
+    else if (number == SWIZZLE)
+        require(ir, inst, has_shape(ir, operand(s, 1), SpvOpTypeInt, 32, 4),
+                "a vector of four 32-bit offsets");
+    else
+        require(ir, inst, has_shape(ir, operand(s, 1), SpvOpTypeInt, 32, 3),
+                "a vector of three 32-bit masks");
+}
+
+static void check_gcn(const struct site *s, uint32_t number)
+{
+    struct ir *ir = s->ir;
+    uint32_t inst = s->inst;
+
+    if (number == TIME) {
+        require(ir, inst,
+                (has_shape(ir, inst, SpvOpTypeInt, 64, 1) ||
+                 has_shape(ir, inst, SpvOpTypeInt, 32, 2)) &&
+                    !ir_literal(ir, type_scalar(ir, ir_type(ir, inst)), 1),
+                "a 64-bit unsigned result");
+        return;
+    }
+    require(ir, inst, has_shape(ir, operand(s, 0), SpvOpTypeFloat, 32, 3),
+            "a vector of three 32-bit floats");
+    require(ir, inst, has_shape(ir, inst, SpvOpTypeFloat, 32, number == CUBE_FACE_INDEX ? 1 : 2),
+            number == CUBE_FACE_INDEX ? "a 32-bit float as its result"
+                                      : "two 32-bit floats as its result");
+}
+
+static void check_reduction(struct ir *ir, uint32_t inst, uint32_t type_op)
+{
+    uint32_t scope = ir_arg(ir, inst, 0);
+
+    require(ir, inst, is_made_of(ir, inst, type_op) && has_type_of(ir, ir_arg(ir, inst, 2), inst),
+            type_op == SpvOpTypeFloat ? "floats of its result's type"
+                                      : "integers of its result's type");
+    require(ir, inst, ir_literal(ir, inst, 1) <= SpvGroupOperationExclusiveScan,
+            "Reduce or a scan as its operation");
+    require(ir, inst,
+            has_shape(ir, scope, SpvOpTypeInt, 32, 1) && ir_op(ir, scope) == SpvOpConstant &&
+                (constant_bits(ir, scope) == SpvScopeSubgroup ||
+                 (constant_bits(ir, scope) == SpvScopeWorkgroup && !ir->structured)),
+            "the scope Subgroup to be replaced");
+}
+
 /* The pass */
 
 static bool is_replaced(enum ext_set set)
@@ -248,6 +357,10 @@ static void replace_extended(struct ir *ir, uint32_t inst)
     struct site s = {ir, inst, type_int(ir, 32, false), type_bool(ir)};
     enum ext_set set = ir_ext_set(ir, inst);
     uint32_t number = ir_literal(ir, inst, EXT_NUMBER);
+
+    (set == SET_AMD_MINMAX   ? check_three_way
+     : set == SET_AMD_BALLOT ? check_ballot
+                             : check_gcn)(&s, number);
     uint32_t result = set == SET_AMD_MINMAX   ? three_way(&s, number)
                       : set == SET_AMD_BALLOT ? ballot(&s, number)
                                               : gcn(&s, number);
@@ -267,8 +380,23 @@ static bool replace_reduction(struct ir *ir, uint32_t inst)
 
     if (place >= COUNT_OF(standard))
         return false;
-    subgroup(&(struct site){.ir = ir}, SpvCapabilityGroupNonUniformArithmetic);
+    uint32_t op = standard[place], type = ir_type(ir, inst);
+    bool on_floats = op == SpvOpGroupNonUniformFAdd || op == SpvOpGroupNonUniformFMin ||
+                     op == SpvOpGroupNonUniformFMax;
+    struct site s = {.ir = ir, .inst = inst};
+
+    check_reduction(ir, inst, on_floats ? SpvOpTypeFloat : SpvOpTypeInt);
+    subgroup(&s, SpvCapabilityGroupNonUniformArithmetic);
     ir_at(ir, inst)->op = standard[place];
+    /* Unlike AMD's, these two take only unsigned types. */
+    if ((op == SpvOpGroupNonUniformUMin || op == SpvOpGroupNonUniformUMax) &&
+        ir_literal(ir, type_scalar(ir, type), 1)) {
+        type = type_vector(ir, type_int(ir, type_width(ir, type), false), type_lanes(ir, type));
+        uint32_t value = BUILD(&s, SpvOpBitcast, type, ir_arg(ir, inst, 2));
+
+        value = BUILD(&s, op, type, ir_arg(ir, inst, 0), ir_arg(ir, inst, 1), value);
+        ir_rewrite(ir, inst, SpvOpBitcast, IR_ARGS(value));
+    }
     return true;
 }
 

@@ -76,11 +76,31 @@ static bool is_to_be_divided(const struct divider *d, uint32_t variable)
            is_descriptor_struct(ir, type_without_arrays(ir, type));
 }
 
+/* A member may have many more, such as those of an input, which a descriptor may not. */
+static bool suits_descriptor(const struct ir *ir, uint32_t decoration)
+{
+    switch (ir_literal(ir, decoration, DECOR_KIND)) {
+    case SpvDecorationRelaxedPrecision:
+    case SpvDecorationRestrict:
+    case SpvDecorationAliased:
+    case SpvDecorationVolatile:
+    case SpvDecorationCoherent:
+    case SpvDecorationNonWritable:
+    case SpvDecorationNonReadable:
+    case SpvDecorationInputAttachmentIndex:
+    case SpvDecorationUserSemantic:
+    case SpvDecorationUserTypeGOOGLE:
+        return true;
+    default:
+        return false;
+    }
+}
+
 static void inherit_from_member(struct ir *ir, uint32_t part, uint32_t type, uint32_t n)
 {
     IR_EACH_DECORATION (ir, decoration, type) {
         ir_spend(ir, 1);
-        if (ir_literal(ir, decoration, DECOR_MEMBER) != n ||
+        if (ir_literal(ir, decoration, DECOR_MEMBER) != n || !suits_descriptor(ir, decoration) ||
             decor_find(ir, part, NO_MEMBER, ir_literal(ir, decoration, DECOR_KIND)))
             continue;
         uint32_t copy = ir_copy(ir, decoration);
@@ -117,6 +137,9 @@ static uint32_t part_of(struct divider *d, uint32_t variable, uint32_t n)
         decor_number(ir, variable, SpvDecorationBinding, 0) + bindings_before(d, type, n);
     if (binding >= UINT32_MAX)
         ir_refuse(ir, RULE, "%s needs too many bindings", names_describe(ir, variable));
+    if (type_is_interface_only(ir, type_element(ir, type, n)))
+        ir_refuse(ir, RULE, "%s has Invariant members, as only an input or output may",
+                  names_describe(ir, variable));
     *part = heirs_add(ir, &d->heirs, variable, type_element(ir, type, n));
     module_set_decoration(ir, *part, SpvDecorationBinding, (uint32_t)binding);
     inherit_from_member(ir, *part, type, n);

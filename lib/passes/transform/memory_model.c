@@ -258,7 +258,7 @@ static void upgrade(struct ir *ir, uint32_t inst)
     } else if (!touches_qualified(ir, inst)) {
         return;
     } else if (op == SpvOpCopyMemory) {
-        upgrade_access(ir, module_split_copy(ir, inst));
+        upgrade_access(ir, module_split_copy(ir, RULE, inst));
         upgrade_access(ir, inst);
     } else if (op == IR_GLSL(Modf) || op == IR_GLSL(Frexp)) {
         upgrade_second_result(ir, inst);

@@ -1,6 +1,7 @@
 /* module.c: the edits to a module's declarations that transforming passes share. */
 #include "passes/transform/module.h"
 
+#include "analysis/effects.h"
 #include "ir/cfg.h"
 
 void module_order_blocks(struct ir *ir)
@@ -169,12 +170,16 @@ static uint32_t pass_memory_operands(struct ir *ir, uint32_t copy, uint32_t n, u
     return n;
 }
 
-uint32_t module_split_copy(struct ir *ir, uint32_t copy)
+uint32_t module_split_copy(struct ir *ir, const char *rule, uint32_t copy)
 {
     uint32_t target = ir_arg(ir, copy, 0), source = ir_arg(ir, copy, 1);
     uint32_t type = pointee_of(ir, pointee_of(ir, source) ? source : target);
+    const char *obstacle = copy_must_stay(ir, copy);
     u32vec load = {0}, store = {0};
 
+    if (obstacle)
+        ir_refuse(ir, rule, "an OpCopyMemory cannot become a load and a store, because %s",
+                  obstacle);
     u32vec_push(ir->scratch, &load, source);
     u32vec_append(ir->scratch, &store, (uint32_t[]){target, 0}, 2);
     uint32_t n = pass_memory_operands(ir, copy, 2, SpvMemoryAccessMakePointerVisibleMask, &store);

@@ -45,8 +45,9 @@ bool module_has_mode(const struct ir *ir, uint32_t mode);
 /* The functions that an entry point can reach, itself first, in scratch memory. */
 u32vec module_reach(struct ir *ir, uint32_t entry);
 
-/* Makes an OpCopyMemory an OpStore of a new load, which is returned. Both get memory operands. */
-uint32_t module_split_copy(struct ir *ir, uint32_t copy);
+/* Makes an OpCopyMemory an OpStore of a new load, which is returned. Both get memory operands.
+ * Refuses, under `rule`, a copy that must stay. */
+uint32_t module_split_copy(struct ir *ir, const char *rule, uint32_t copy);
 
 /* The names in a module. */
 struct names {

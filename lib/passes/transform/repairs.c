@@ -68,6 +68,11 @@ static bool copy_arguments(struct ir *ir, struct ir_function *function, uint32_t
             continue;
         if (!ir_tag(ir, chain)) {
             uint32_t type = pointee_of(ir, chain);
+
+            if (!type || type_content(ir, type) & HOLDS_RUNTIME_ARRAY ||
+                type_is_interface_only(ir, type))
+                ir_refuse(ir, "call-argument",
+                          "an argument points to what no local variable can hold");
             uint32_t copy = ir_build_variable(ir, function, type);
             uint32_t in = ir_build(ir, call, SpvOpLoad, type, IR_ARGS(chain));
 

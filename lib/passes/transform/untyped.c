@@ -154,6 +154,14 @@ static void start_before_copies(struct ir *ir, uint32_t inst)
     }
 }
 
+/* A Base Type cannot be a pointer. No index goes into one, so any type of its size will do. */
+static uint32_t base_type(struct ir *ir, uint32_t pointer)
+{
+    uint32_t type = pointee_of(ir, pointer);
+
+    return type_is_pointer(ir, type) ? type_vector(ir, type_int(ir, 32, false), 2) : type;
+}
+
 static void convert_instruction(struct ir *ir, uint32_t inst)
 {
     uint32_t op = ir_op(ir, inst), pointer = ir_arg(ir, inst, 0);
@@ -164,9 +172,9 @@ static void convert_instruction(struct ir *ir, uint32_t inst)
             ir_refuse(ir, RULE, "an access chain starts at a matrix whose layout is not known");
         if (op != SpvOpArrayLength)
             start_before_copies(ir, inst);
-        insert_type(ir, inst, untyped_form(op), 0, pointee_of(ir, pointer));
+        insert_type(ir, inst, untyped_form(op), 0, base_type(ir, pointer));
     } else if (op == SpvOpCopyMemory) {
-        module_split_copy(ir, inst);
+        module_split_copy(ir, RULE, inst);
     } else if (op == SpvOpCooperativeMatrixLoadKHR || op == SpvOpCooperativeMatrixStoreKHR) {
         scale_stride(ir, inst, op == SpvOpCooperativeMatrixLoadKHR ? 2 : 3);
     } else if (op == SpvOpPtrDiff && stride) {

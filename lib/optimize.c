@@ -13,6 +13,7 @@
 #include "passes/transform/canonical_ids.h"
 
 enum { LEAST_MEMORY_BUDGET = 512 << 20, MEMORY_PER_WORD = 1024 }; /* bytes, in each arena */
+enum { MOST_ERRORS_SEARCHED = 1000 };
 
 struct job {
     spvmill_context *ctx;
@@ -110,9 +111,12 @@ static _Noreturn void reject(struct job *job, struct ir *ir, const struct index 
                              const struct val_options *options, uint32_t rule)
 {
     struct diagnostics found = {.arena = &job->ctx->arena};
+    struct val_options wordy = *options;
     struct val_verdict verdict;
 
-    val_module(&job->ctx->scratch, ix, options, &found, &verdict);
+    /* The faults that the input had too may come first. */
+    wordy.limits[LIMIT_ERRORS] = MOST_ERRORS_SEARCHED;
+    val_module(&job->ctx->scratch, ix, &wordy, &found, &verdict);
     for (uint32_t i = 0; i < found.list.count; i++) {
         const spvmill_diagnostic *error = &found.list.at[i];
 

@@ -228,12 +228,30 @@ static bool declare_forward(struct emitter *e, uint32_t user, uint32_t pointer)
     return true;
 }
 
+/* A matrix that a workgroup shares must be declared after the workgroup's size. */
+static void push_workgroup_size(struct emitter *e, uint32_t matrix)
+{
+    struct ir *ir = e->ir;
+
+    if (constant_index(ir, ir_arg(ir, matrix, 1)) != SpvScopeWorkgroup)
+        return;
+    VEC_EACH (mode, &ir->sections[SECTION_MODES]) {
+        ir_spend(ir, 1);
+        if (ir_op(ir, mode) == SpvOpExecutionModeId &&
+            ir_literal(ir, mode, 1) == SpvExecutionModeLocalSizeId)
+            for (uint32_t i = 2; i < ir_count(ir, mode); i++)
+                push_need(e, ir_arg(ir, mode, i));
+    }
+}
+
 /* Pushes what a declaration needs, the last operand first so that it comes out last. */
 static void push_declaration_needs(struct emitter *e, uint32_t value)
 {
     struct ir *ir = e->ir;
     bool is_debug = debug_is_instruction(ir, value);
 
+    if (ir_op(ir, value) == SpvOpTypeCooperativeMatrixKHR)
+        push_workgroup_size(e, value);
     /* Shared memory can only start as OpConstantNull, which a scalar zero otherwise never is. */
     if (ir_op(ir, value) == SpvOpVariable && ir_count(ir, value) > 1 &&
         ir_literal(ir, value, 0) == SpvStorageClassWorkgroup &&

@@ -253,6 +253,7 @@ void ir_move(struct ir *ir, uint32_t value, uint32_t before)
 
 void ir_remove(struct ir *ir, uint32_t value)
 {
+    assert(ir_op(ir, value) != IR_DEAD || !ir_at(ir, value)->block);
     /* Declarations and parameters are in no list. */
     if (ir_at(ir, value)->block && ir_op(ir, value) != SpvOpFunctionParameter)
         unlink_inst(ir, value);

@@ -8,6 +8,10 @@ static uint32_t build_null_pointer(struct site at, uint32_t type)
 {
     struct ir *ir = at.ir;
 
+    /* Under another addressing model, no number is one either. */
+    if (ir_literal(ir, ir->sections[SECTION_MEMORY_MODEL].at[0], 0) !=
+        SpvAddressingModelPhysicalStorageBuffer64)
+        return constant_undef(ir, type);
     if (ir->version >= SPIRV_VERSION(5) && !ir_has_capability(ir, SpvCapabilityInt64))
         return BUILD(at, Bitcast, type, constant_zero(ir, type_vector(ir, type_word(ir), 2)));
     return BUILD(at, ConvertUToPtr, type, constant_zero(ir, type_address(ir)));

@@ -52,7 +52,7 @@ struct trimmer {
     struct ir *ir;
     struct index ix;
     bool *holds_16_bits; /* by the instruction of a type */
-    bool has_subgroup_scope;
+    bool has_subgroup_scope, has_rounding_mode;
     uint64_t needed[BITS_WORDS(CAPABILITY_LIMIT)];
     uint64_t may_go[BITS_WORDS(CAPABILITY_LIMIT)];
     uint64_t extension_needed[BITS_WORDS(EXTENSION_COUNT)];
@@ -97,6 +97,7 @@ static uint32_t number_of(const struct index *ix, uint32_t id)
 
 static void note_operand(struct trimmer *t, uint32_t kind, uint32_t word)
 {
+    t->has_rounding_mode |= kind == KIND_FPRoundingMode;
     if (kind == KIND_IdScope) {
         uint32_t scope = number_of(&t->ix, word);
 
@@ -221,6 +222,20 @@ static void note_instruction(struct trimmer *t, uint32_t inst)
     }
 }
 
+/* In Vulkan, a rounding mode needs one of these. */
+static void need_for_rounding(struct trimmer *t)
+{
+    static const uint32_t any[] = {SpvCapabilityStorageBuffer16BitAccess,
+                                   SpvCapabilityStoragePushConstant16,
+                                   SpvCapabilityStorageInputOutput16};
+
+    for (size_t i = 0; i < COUNT_OF(any); i++)
+        if (bits_test(t->needed, any[i]) && ir_has_capability(t->ir, any[i]))
+            return;
+    for (size_t i = 0; i < COUNT_OF(any); i++)
+        bits_set(t->needed, any[i]);
+}
+
 static void find_needs(struct trimmer *t)
 {
     struct ir *ir = t->ir;
@@ -235,6 +250,8 @@ static void find_needs(struct trimmer *t)
             note_operand(t, index_kinds(ix, inst)[i], index_words(ix, inst)[i]);
         note_instruction(t, inst);
     }
+    if (t->has_rounding_mode)
+        need_for_rounding(t);
 }
 
 static void find_candidates(struct trimmer *t)

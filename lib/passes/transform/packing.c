@@ -2,7 +2,8 @@
  *
  * The strides of its matrices and arrays follow, and so do the structs within it.
  *
- * Refuses: to change an array or inner struct that other memory has too.
+ * Refuses: to change an array or inner struct that other memory has too; a new layout that does
+ *          not fit where an array or struct holds the named one.
  * Cost:    a few walks of the records, and O(members).
  */
 #include "passes/transform/packing.h"
@@ -46,7 +47,7 @@ enum {
 struct packer {
     struct ir *ir;
     const struct packing *rules;
-    struct extent *structs; /* by value */
+    struct extent *structs; /* by value; also of what holds a named one */
     struct map members;     /* of the struct at hand: its decorations, by member and kind */
     struct map renewed;     /* and the copies of those that change */
     u32vec arrays;
@@ -80,7 +81,7 @@ uint32_t packing_relaxations(const char *value)
     const struct packing *rules = find_packing(value);
 
     if (!rules->aligns_vectors || rules->trims_last_item)
-        return RELAX_SCALAR_LAYOUT;
+        return RELAX_SCALAR_LAYOUT | RELAX_WORKGROUP_SCALAR_LAYOUT;
     return rules->aligns_to_vec4 ? 0 : RELAX_UNIFORM_STANDARD_LAYOUT;
 }
 
@@ -291,6 +292,70 @@ static void refuse_if_shared(struct ir *ir, const char *wanted)
     }
 }
 
+/* What holds a named struct keeps its own layout, so that must have room for the new one. */
+
+static bool fits_array(struct packer *p, uint32_t array)
+{
+    struct ir *ir = p->ir;
+    struct extent extent = p->structs[ir_arg(ir, array, 0)];
+    uint64_t stride = decor_number(ir, array, SpvDecorationArrayStride, 0);
+
+    if (!stride || !(ir_tag(ir, ir_arg(ir, array, 0)) & CHANGED))
+        return true;
+    p->structs[array] = extent;
+    p->structs[array].size += stride * (max_u32(type_length(ir, array), 1) - 1);
+    add_tag(ir, array, CHANGED);
+    return stride >= extent.size && stride % extent.alignment == 0;
+}
+
+static bool is_offset(const struct ir *ir, uint32_t decoration)
+{
+    return ir_literal(ir, decoration, DECOR_KIND) == SpvDecorationOffset &&
+           ir_literal(ir, decoration, DECOR_MEMBER) < NO_MEMBER;
+}
+
+static bool fits_member(struct packer *p, uint32_t type, uint32_t decoration)
+{
+    struct ir *ir = p->ir;
+    uint32_t part = ir_arg(ir, type, ir_literal(ir, decoration, DECOR_MEMBER));
+    uint64_t offset = ir_literal(ir, decoration, DECOR_PARAMETERS);
+    struct extent extent = p->structs[part], *whole = &p->structs[type];
+
+    if (!(ir_tag(ir, part) & CHANGED))
+        return true;
+    IR_EACH_DECORATION (ir, other, type) {
+        ir_spend(ir, 1);
+        if (other != decoration && is_offset(ir, other) &&
+            ir_literal(ir, other, DECOR_PARAMETERS) - offset < extent.size)
+            return false;
+    }
+    whole->size = offset + extent.size > whole->size ? offset + extent.size : whole->size;
+    whole->alignment = max_u32(whole->alignment, extent.alignment);
+    add_tag(ir, type, CHANGED);
+    return offset % extent.alignment == 0;
+}
+
+static void refuse_if_cramped(struct packer *p, const char *wanted)
+{
+    struct ir *ir = p->ir;
+    bool fits = true;
+
+    for (uint32_t type = 1; fits && type < ir->value_count; type++) {
+        if (ir_tag(ir, type))
+            continue;
+        if (type_is_array(ir, type))
+            fits = fits_array(p, type);
+        else if (ir_op(ir, type) == SpvOpTypeStruct)
+            IR_EACH_DECORATION (ir, decoration, type)
+                fits = fits && (!is_offset(ir, decoration) || fits_member(p, type, decoration));
+    }
+    if (!fits)
+        ir_refuse(
+            ir, RULE,
+            "as %s, \"%s\" does not fit in the array or struct that holds it; pack that instead",
+            p->rules->name, wanted);
+}
+
 bool pass_pack_struct(struct ir *ir, const struct pass_call *call)
 {
     struct packer p = {.ir = ir, .rules = find_packing(call->value)};
@@ -302,7 +367,7 @@ bool pass_pack_struct(struct ir *ir, const struct pass_call *call)
     u32vec structs = find_structs(ir, wanted);
     if (!structs.count)
         ir_refuse(ir, RULE, "no struct with offsets has the name \"%s\"", wanted);
-    p.structs = ARENA_ZERO(ir->scratch, struct extent, VEC_LAST(&structs) + 1);
+    p.structs = ARENA_ZERO(ir->scratch, struct extent, ir->value_count);
     VEC_EACH (type, &structs) {
         lay_out(&p, type);
         changed |= ir_tag(ir, type) & CHANGED;
@@ -310,6 +375,7 @@ bool pass_pack_struct(struct ir *ir, const struct pass_call *call)
     if (!changed)
         return false;
     refuse_if_shared(ir, wanted);
+    refuse_if_cramped(&p, wanted);
     ir_intern_again(ir);
     return true;
 }

@@ -15,7 +15,7 @@ static bool refers_forward(const struct ir *ir, uint32_t inst)
         uint32_t operand = ir_value_or_none(ir_arg(ir, inst, i));
 
         if (ir_op(ir, operand) == SpvOpFunction ||
-            (operand > inst && operand < ir->source->inst_count &&
+            (operand >= inst && operand < ir->source->inst_count &&
              debug_is_instruction(ir, operand)))
             return true;
     }

@@ -177,7 +177,8 @@ bool pass_split_samplers(struct ir *ir, const struct pass_call *call)
             split_user(&h, inst, first_tagged_operand(ir, inst));
     }
     VEC_EACH (value, &h.dead)
-        ir_remove(ir, value);
+        if (ir_op(ir, value) != IR_DEAD)
+            ir_remove(ir, value);
     heirs_enter(ir, &heirs);
     return true;
 }

@@ -48,6 +48,14 @@ static inline uint32_t cfg_forward_pred_count(const struct ir *ir, uint32_t labe
     return block->pred_count - (block->construct == CONSTRUCT_LOOP && block->continue_target);
 }
 
+/* Whether ways meet in a block where MaximallyReconvergesKHR forbids that. */
+static inline bool cfg_is_bare_join(const struct ir *ir, uint32_t label)
+{
+    const struct ir_block *block = ir_block(ir, label);
+
+    return block->pred_count > 1 && !block->roles && block->construct != CONSTRUCT_LOOP;
+}
+
 /* A terminator's labels are its operands first, first + step, ... before end. */
 struct cfg_targets {
     uint32_t first, step, end;
@@ -155,7 +163,8 @@ uint32_t cfg_gather(struct ir *ir, struct ir_function *function, uint32_t target
 void cfg_add_undefined_inputs(struct ir *ir, uint32_t label, uint32_t pred_count,
                               const uint32_t *preds);
 
-/* Adds the unreachable merge blocks and continue targets that SPIR-V requires. */
+/* Adds the unreachable merge blocks and continue targets that SPIR-V requires, and the
+ * constructs that maximal reconvergence does. */
 void cfg_complete(struct ir *ir, struct ir_function *function);
 
 #endif

@@ -332,9 +332,25 @@ static uint32_t after_dead_merge(const struct ir *ir, uint32_t header)
     return continuing ? block->loop : continue_target;
 }
 
+/* Such a block was a loop header or a case until its construct was optimised away. It becomes a
+ * loop that is left at once. */
+static void cover_bare_joins(struct ir *ir, struct ir_function *function)
+{
+    IR_EACH_BLOCK (label, function) {
+        if (!cfg_is_bare_join(ir, label))
+            continue;
+        uint32_t rest = cfg_split(ir, function, ir_first_code(ir, label));
+
+        cfg_set_construct(ir, label, CONSTRUCT_LOOP, rest, 0);
+    }
+    cfg_build(ir, function);
+}
+
 void cfg_complete(struct ir *ir, struct ir_function *function)
 {
     cfg_build(ir, function);
+    if (ir->maximal_reconvergence && ir->structured)
+        cover_bare_joins(ir, function);
     IR_EACH_BLOCK (label, function) {
         struct ir_block block = *ir_block(ir, label);
 

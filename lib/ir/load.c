@@ -418,13 +418,15 @@ static inline void append(struct loader *l, uint32_t inst)
     l->notes.count = 0;
 }
 
-/* Whether it names an instruction that stands between functions, or one that was dropped for that.
- * Those come out after all the code. */
-static bool names_trailer(const struct loader *l, uint32_t inst)
+/* Whether it names a block, which the passes could not keep for it; an instruction that stands
+ * between functions, and so comes out after all the code; or one that was dropped for either. */
+static bool names_what_moves(const struct loader *l, uint32_t inst)
 {
     for (uint32_t i = EXT_OPERANDS; i < ir_count(l->ir, inst); i++) {
         uint32_t operand = ir_value_or_none(ir_arg(l->ir, inst, i));
 
+        if (ir_op(l->ir, operand) == SpvOpLabel)
+            return true;
         if (operand > l->ix->first_code && operand < inst && !ir_is_local(l->ir, operand) &&
             opcode_is_ext_inst(l->ix->insts[operand].opcode))
             return true;
@@ -445,7 +447,7 @@ static void read_ext_inst(struct loader *l, uint32_t inst)
     }
     if (debug_is_set(set))
         read_debug_instruction(l, inst);
-    else if (set != SET_GLSL && grammar_set_is_nonsemantic(set) && names_trailer(l, inst))
+    else if (set != SET_GLSL && grammar_set_is_nonsemantic(set) && names_what_moves(l, inst))
         ir_at(l->ir, inst)->op = IR_DEAD;
     else
         append(l, inst);
@@ -468,6 +470,10 @@ static void read_code(struct loader *l, uint32_t inst)
         break;
     case SpvOpExtInst:
         read_ext_inst(l, inst);
+        break;
+    case SpvOpExtInstWithForwardRefsKHR:
+        /* It is non-semantic, and in the IR a value comes before its users. */
+        ir_at(ir, inst)->op = IR_DEAD;
         break;
     case SpvOpUndef:
         read_operands(l, inst);

@@ -110,11 +110,14 @@ static bool is_mode(const struct index *ix, uint32_t inst)
 }
 
 /* The mode forbids a conditional branch with one target, and edges that the IR drops with the
- * blocks that nothing reaches. The first such block has no branch to it from an earlier one. */
+ * blocks that nothing reaches. The first such block has no branch to it from an earlier one. It
+ * also forbids that ways meet in a block that has no part in a construct. */
 static bool has_branch_to_mend(struct arena *arena, const struct index *ix)
 {
     bool *is_target = ARENA_ZERO(arena, bool, ix->inst_count);
+    bool *may_join = ARENA_ZERO(arena, bool, ix->inst_count);
     bool is_entry = false, is_reached = false;
+    uint32_t label = 0;
 
     for (uint32_t inst = ix->first_code; inst < ix->inst_count; inst++) {
         uint32_t op = ix->insts[inst].opcode;
@@ -123,15 +126,27 @@ static bool has_branch_to_mend(struct arena *arena, const struct index *ix)
         if (op == SpvOpLabel) {
             is_reached = is_entry || is_target[inst];
             is_entry = false;
+            label = inst;
         }
+        if (op == SpvOpLoopMerge)
+            may_join[label] = may_join[index_def(ix, index_word(ix, inst, 2))] = true;
+        if (op == SpvOpLoopMerge || op == SpvOpSelectionMerge)
+            may_join[index_def(ix, index_word(ix, inst, 1))] = true;
         if (op < SpvOpBranch || op > SpvOpSwitch)
             continue;
         if (!is_reached ||
             (op == SpvOpBranchConditional && index_word(ix, inst, 2) == index_word(ix, inst, 3)))
             return true;
-        for (uint32_t n = 1; n < ix->insts[inst].word_count; n++)
-            if (kind_is_id(index_kinds(ix, inst)[n]))
-                is_target[index_def(ix, index_words(ix, inst)[n])] = true;
+        for (uint32_t n = op == SpvOpBranch ? 1 : 2; n < ix->insts[inst].word_count; n++) {
+            if (!kind_is_id(index_kinds(ix, inst)[n]))
+                continue;
+            uint32_t target = index_def(ix, index_words(ix, inst)[n]);
+
+            may_join[target] |= op == SpvOpSwitch;
+            if (is_target[target] && !may_join[target])
+                return true;
+            is_target[target] = true;
+        }
     }
     return false;
 }

@@ -135,8 +135,6 @@ static bool asks_too_much(struct fuzzer *f, const spvmill_options *options, spvm
         {PASS_UNTYPED, "rounding-mode"},
         /* A physical pointer has an address only under its own addressing model. */
         {PASS_INST_ADDRESSES, "pointer-address"},
-        /* Not all control flow can keep the mode's rules. */
-        {PASS_RECONVERGENCE, "reconvergence"},
     };
     const char *rule = broken_rule(f);
 

@@ -86,6 +86,21 @@ static void fold_pointless_branches(struct ir *ir)
     }
 }
 
+static void refuse_bare_joins(struct ir *ir)
+{
+    module_order_blocks(ir);
+    VEC_EACH (entry, &ir->sections[SECTION_ENTRY_POINTS]) {
+        u32vec reached = module_reach(ir, entry);
+
+        VEC_EACH (function, &reached)
+            IR_EACH_BLOCK (label, ir_function(ir, function))
+                if (cfg_is_bare_join(ir, label))
+                    ir_refuse(ir, "maximal-reconvergence",
+                              "ways meet in a block that is no loop header, merge block, continue "
+                              "target or case");
+    }
+}
+
 bool pass_modify_reconvergence(struct ir *ir, const struct pass_call *call)
 {
     static const char extension[] = "SPV_KHR_maximal_reconvergence";
@@ -118,6 +133,7 @@ bool pass_modify_reconvergence(struct ir *ir, const struct pass_call *call)
     if (!changed)
         return false;
     fold_pointless_branches(ir);
+    refuse_bare_joins(ir);
     module_add_extension(ir, extension);
     /* The mode is for shaders. A kernel can be one too only if it keeps their rules. */
     module_add_capability(ir, SpvCapabilityShader);

@@ -10,7 +10,18 @@
 
 #define RULE "untyped-pointers"
 
-static bool is_converted(const struct ir *ir, uint32_t type)
+/* Shared memory has a layout only if it is in blocks. */
+static bool shares_only_blocks(const struct ir *ir)
+{
+    IR_EACH_GLOBAL (ir, global)
+        if (ir_op(ir, global) == SpvOpVariable &&
+            ir_literal(ir, global, 0) == SpvStorageClassWorkgroup &&
+            !decor_has(ir, pointee_of(ir, global), DECOR_BLOCK))
+            return false;
+    return ir_has_capability(ir, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR);
+}
+
+static bool has_layout(const struct ir *ir, uint32_t type, bool in_workgroup)
 {
     if (ir_op(ir, type) != SpvOpTypePointer)
         return false;
@@ -21,10 +32,16 @@ static bool is_converted(const struct ir *ir, uint32_t type)
     case SpvStorageClassPhysicalStorageBuffer:
         return true;
     case SpvStorageClassWorkgroup:
-        return ir_has_capability(ir, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR);
+        return in_workgroup;
     default:
         return false;
     }
+}
+
+/* Such a pointer type is tagged. */
+static bool is_converted(const struct ir *ir, uint32_t type)
+{
+    return ir_tag(ir, type);
 }
 
 /* The form that takes the type of what its first operand points to; or 0. */
@@ -189,7 +206,6 @@ static void convert_code(struct ir *ir)
 {
     u32vec users = {0};
 
-    module_order_blocks(ir);
     EACH_CODE (ir, inst) {
         if (!uses_converted(ir, inst))
             continue;
@@ -212,16 +228,21 @@ static void forget_untyped(struct ir *ir, uint32_t inst)
 
 bool pass_convert_to_untyped(struct ir *ir, const struct pass_call *call)
 {
+    bool in_workgroup = shares_only_blocks(ir);
     u32vec types = {0};
 
     (void)call;
     if (!grammar_op(SpvOpTypeUntypedPointerKHR)->name)
         ir_refuse(ir, RULE, "this build's SPIRV-Headers lack SPV_KHR_untyped_pointers");
     for (uint32_t value = 1; value < ir->value_count; value++)
-        if (is_converted(ir, value))
+        if (has_layout(ir, value, in_workgroup))
             u32vec_push(ir->scratch, &types, value);
     if (!types.count)
         return false;
+    module_order_blocks(ir);
+    ir_clear_tags(ir);
+    VEC_EACH (type, &types)
+        ir_set_tag(ir, type, true);
     convert_code(ir);
     IR_EACH_GLOBAL (ir, global)
         if (ir_op(ir, global) == SpvOpVariable && is_converted(ir, ir_type(ir, global)))

@@ -120,6 +120,9 @@ static void put_in_switch(struct switcher *s, uint32_t user)
     bool has_result = type && ir_op(ir, type) != SpvOpTypeVoid;
     u32vec path = find_path(ir, user), cases = {0}, inputs = {0};
 
+    /* An index is signed. */
+    if (type_width(ir, ir_type(ir, index)) == 8)
+        length = min_u32(length, INT8_MAX + 1);
     if (length > MOST_CASES)
         ir_refuse(ir, RULE, "%s has more elements than a switch has cases",
                   names_describe(ir, variable));

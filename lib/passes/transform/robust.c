@@ -80,6 +80,10 @@ static uint32_t runtime_length(struct ir *ir, uint32_t chain, uint32_t n)
         ir_refuse(ir, RULE,
                   "%s is reached through a variable pointer, which OpArrayLength cannot take",
                   names_describe(ir, root));
+    if (type_storage(ir, ir_type(ir, block)) == SpvStorageClassUniform &&
+        decor_has(ir, type, DECOR_BLOCK))
+        ir_refuse(ir, RULE, "%s is a uniform buffer, whose length the shader cannot know",
+                  names_describe(ir, root));
     if (n > 2) {
         type = type_pointer(ir, type_storage(ir, ir_type(ir, block)), type);
         block = ir_build(ir, chain, SpvOpAccessChain, type, n - 1, ir_args(ir, holder));

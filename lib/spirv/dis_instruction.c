@@ -100,19 +100,22 @@ struct literal_format dis_number(const struct index *ix, uint32_t inst, uint32_t
     return literal_is_canonical(format, *bits) ? format : (struct literal_format){0};
 }
 
-static void print_typed_number(struct dis_printer *p, uint32_t inst, uint32_t n)
+/* After a raw word the assembler knows no types, so the rest of a switch's numbers are raw too.
+ * Returns whether this one was. */
+static bool print_typed_number(struct dis_printer *p, uint32_t inst, uint32_t n, bool after_raw)
 {
     const struct index *ix = p->names->ix;
     uint64_t bits;
     struct literal_format format = dis_number(ix, inst, n, &bits);
 
-    if (format.kind != LITERAL_NONE) {
+    if (format.kind != LITERAL_NONE && !after_raw) {
         print_number(p, format, bits);
-        return;
+        return false;
     }
     text_printf(&p->text, "!%u", index_word(ix, inst, n));
     while (++n < ix->insts[inst].word_count && index_kinds(ix, inst)[n] == KIND_MORE)
         text_printf(&p->text, " !%u", index_word(ix, inst, n));
+    return true;
 }
 
 static void print_ext_instruction(struct dis_printer *p, uint32_t set_id, uint32_t number)
@@ -143,9 +146,6 @@ static void print_other_operand(struct dis_printer *p, uint32_t inst, uint32_t n
     case KIND_LiteralString:
         print_string(p, (const char *)(words + n));
         break;
-    case KIND_LiteralContextDependentNumber:
-        print_typed_number(p, inst, n);
-        break;
     case KIND_LiteralExtInstInteger:
         print_ext_instruction(p, words[n - 1], words[n]);
         break;
@@ -166,6 +166,7 @@ void dis_print_operands(struct dis_printer *p, uint32_t inst, uint32_t first)
     const struct index *ix = p->names->ix;
     const uint32_t *words = index_words(ix, inst);
     const uint8_t *kinds = index_kinds(ix, inst);
+    bool is_raw = false;
 
     for (uint32_t n = first, end = ix->insts[inst].word_count; n < end; n++) {
         if (kinds[n] == KIND_MORE || kinds[n] == KIND_IdResult)
@@ -175,6 +176,8 @@ void dis_print_operands(struct dis_printer *p, uint32_t inst, uint32_t first)
             paint(p, COLOR_YELLOW);
             dis_print_id(p, words[n]);
             paint(p, 0);
+        } else if (kinds[n] == KIND_LiteralContextDependentNumber) {
+            is_raw = print_typed_number(p, inst, n, is_raw);
         } else {
             print_other_operand(p, inst, n);
         }

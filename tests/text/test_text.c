@@ -253,6 +253,14 @@ static void keeps_a_switch_whose_type_comes_late(void **state)
     assert_round_trip(assemble("%2 = OpUndef %1 %1 = OpTypeInt 32 0 OpSwitch %2 %3 !1 %3", 0), 0);
 }
 
+/* The first literal has bits above its type's width, and the second has two words. */
+static void keeps_the_cases_after_a_raw_one(void **state)
+{
+    (void)state;
+    assert_round_trip(
+        assemble("%1 = OpTypeInt 33 0 %2 = OpUndef %1 OpSwitch %2 %3 !0 !8 %3 !1 !0 %3", 0), 0);
+}
+
 /* More names than the assembler's cache holds, which differ only at one place. */
 static void tells_names_apart(void **state)
 {
@@ -328,6 +336,7 @@ int main(void)
         cmocka_unit_test(keeps_what_depends_on_an_unknown_instruction),
         cmocka_unit_test(keeps_a_mask_with_no_name_for_zero),
         cmocka_unit_test(keeps_a_switch_whose_type_comes_late),
+        cmocka_unit_test(keeps_the_cases_after_a_raw_one),
         cmocka_unit_test(tells_names_apart),
         cmocka_unit_test(reads_numeric_ids),
         cmocka_unit_test(scans_blocks_as_single_tokens),

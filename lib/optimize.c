@@ -46,52 +46,31 @@ struct attempt {
 
 /* Measures of a module that is known to be well framed */
 
-static uint32_t opcode_at(spvmill_module module, size_t at)
-{
-    return module.words[at] & SpvOpCodeMask;
-}
-
-#define EACH_OFFSET(at, module)                                      \
-    for (size_t at = SPIRV_HEADER_WORDS; (at) < (module).word_count; \
-         (at) += (module).words[at] >> SpvWordCountShift)
-
 static size_t count_instructions(const struct index *ix)
 {
-    size_t count = 0;
-
-    for (uint32_t inst = ix->first_code; inst < ix->inst_count; inst++)
-        count += ix->insts[inst].opcode != SpvOpLine && ix->insts[inst].opcode != SpvOpNoLine;
-    return count;
+    return ix->inst_count - ix->first_code - ix->line_count;
 }
 
-/* The same for a module that has no index. */
-static size_t count_emitted(spvmill_module module)
-{
-    size_t count = 0;
-
-    EACH_OFFSET (at, module) {
-        uint32_t opcode = opcode_at(module, at);
-
-        count += count ? opcode != SpvOpLine && opcode != SpvOpNoLine : opcode == SpvOpFunction;
-    }
-    return count;
-}
-
-static size_t words_without_debug(struct arena *arena, spvmill_module module)
+/* For the input, or a result. */
+static size_t words_without_debug(const struct job *job, spvmill_module module)
 {
     struct map debug_sets = {0};
-    size_t word_count = 0;
+    size_t word_count = module.word_count;
 
-    EACH_OFFSET (at, module) {
+    for (size_t at = SPIRV_HEADER_WORDS, length; at < module.word_count; at += length) {
         const uint32_t *words = module.words + at;
-        uint32_t opcode = opcode_at(module, at);
+        uint32_t opcode = words[0] & SpvOpCodeMask;
 
+        length = words[0] >> SpvWordCountShift;
+        if (opcode == SpvOpFunction && !debug_sets.count && !job->ix.has_lines)
+            break;
         if (opcode == SpvOpExtInstImport &&
             debug_is_set(grammar_find_set((const char *)(words + 2))))
-            *map_put(arena, &debug_sets, words[1]) = true;
+            *map_put(&job->ctx->arena, &debug_sets, words[1]) = true;
         else if (grammar_op(opcode)->op_class != CLASS_Debug &&
                  !(opcode_is_ext_inst(opcode) && map_get(&debug_sets, words[3])))
-            word_count += words[0] >> SpvWordCountShift;
+            continue;
+        word_count -= length;
     }
     return word_count;
 }
@@ -167,8 +146,8 @@ static const struct env *strictest_environment(const struct job *job, uint32_t v
                : job->input_rules.env;
 }
 
-/* Gives up if the result breaks a rule that the input kept. Returns its instructions. */
-static size_t check_result(struct job *job, struct ir *ir, spvmill_module result)
+/* Gives up if the result breaks a rule that the input kept. */
+static void check_result(struct job *job, struct ir *ir, spvmill_module result)
 {
     struct arena *scratch = &job->ctx->scratch;
     struct arena_mark mark = arena_mark(scratch);
@@ -178,9 +157,8 @@ static size_t check_result(struct job *job, struct ir *ir, spvmill_module result
     const struct env *strictest = strictest_environment(job, ix.version);
     if (!check_rules(job, ir, &ix, strictest) && strictest != job->input_rules.env)
         check_rules(job, ir, &ix, job->input_rules.env);
-    size_t instructions = count_instructions(&ix);
+    assert(!ir->emitted_size || ir->emitted_size == count_instructions(&ix));
     arena_release(scratch, mark);
-    return instructions;
 }
 
 /* Attempts */
@@ -237,9 +215,11 @@ static void check_attempt(struct job *job, struct attempt *attempt)
     spvmill_pass_statistics *emit = ledger_switch(ledger, STAGE_VALIDATE, ledger->instructions);
 
     job->is_midway = false;
-    attempt->instructions = !attempt->run.changed ? (size_t)job->ledger.instructions
-                            : job->is_trusted     ? count_emitted(attempt->result)
-                                              : check_result(job, &attempt->ir, attempt->result);
+    if (attempt->run.changed && !job->is_trusted)
+        check_result(job, &attempt->ir, attempt->result);
+    attempt->instructions = attempt->run.changed && attempt->ir.emitted_size
+                                ? attempt->ir.emitted_size
+                                : (size_t)job->ledger.instructions;
     attempt->rules = fold_statistics(&attempt->ir, &attempt->rule_count);
     emit->instructions_removed += ledger->instructions - (int64_t)attempt->instructions;
     emit->changed = emit->instructions_removed;
@@ -315,16 +295,13 @@ static struct attempt *make_attempt(struct job *job, enum pipeline_part part)
 /* -Os never gives more bytes than the same flags without it. */
 static struct attempt *smaller_attempt(struct job *job, struct attempt *whole)
 {
-    struct arena *arena = &job->ctx->arena;
-    size_t word_count = words_without_debug(arena, whole->result);
+    size_t word_count = words_without_debug(job, whole->result);
 
     if (job->options->pipeline.steps.count == 1 &&
-        word_count <=
-            words_without_debug(arena, (spvmill_module){job->ix.words, job->ix.word_count}))
+        word_count <= words_without_debug(job, (spvmill_module){job->ix.words, job->ix.word_count}))
         return whole;
     struct attempt *plain = make_attempt(job, PIPELINE_WITHOUT_SIZE_RECIPE);
-    return !plain->failure && words_without_debug(arena, plain->result) < word_count ? plain
-                                                                                     : whole;
+    return !plain->failure && words_without_debug(job, plain->result) < word_count ? plain : whole;
 }
 
 static void explain_failure(struct job *job, const struct attempt *attempt,

@@ -13,12 +13,14 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-/* For a function that is seldom called, so that its callers are laid out for the other case; and
- * for one that changes nothing. */
+/* For a function that is seldom called; one that would take the registers of the loop that calls
+ * it; and one that changes nothing. */
 #ifdef __GNUC__
+#define APART __attribute__((noinline))
 #define COLD __attribute__((cold))
 #define PURE __attribute__((pure))
 #else
+#define APART
 #define COLD
 #define PURE
 #endif

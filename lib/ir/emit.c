@@ -27,6 +27,7 @@ struct emitter {
     u32vec notes;               /* waiting for the end of the phis and variables */
     struct ir_location current; /* in the code */
     uint32_t global_line;
+    uint32_t unlisted_count; /* instructions among the code that ir->code_size leaves out */
 };
 
 static uint32_t fresh_id(struct emitter *e)
@@ -348,35 +349,41 @@ static inline void declare_needs(struct emitter *e, uint32_t value)
         declare_pushed(e);
 }
 
-/* Most instructions have a core opcode, no blob, and operands that have all been written, which
- * one that was replaced never is. Returns
- * false, having done nothing, for any other. */
+/* Most instructions have no blob, and operands that have all been written, which one that was
+ * replaced never is. Returns false, having done nothing, for any other. */
 static inline bool write_if_usual(struct emitter *e, u32vec *out, uint32_t value)
 {
     struct ir *ir = e->ir;
     const struct ir_inst inst = *ir_at(ir, value);
     const uint32_t *args = ir->pool.at + inst.args;
-    uint32_t first = inst.type ? 3 : 1, word_count = first + inst.count;
-    uint32_t *words = reserve(e, out, inst.count + 3u);
-    uint32_t type = ir_tag(ir, inst.type), all = type;
+    uint32_t is_glsl = inst.op >= IR_FIRST_GLSL;
+    uint32_t first = 1 + 2 * ((inst.type != 0) + is_glsl), word_count = first + inst.count;
+    uint32_t *words = reserve(e, out, word_count + 2);
+    uint32_t type = ir_tag(ir, inst.type), all = type, odd = 0;
 
-    if (inst.op >= IR_FIRST_GLSL || decor_has(ir, value, DECOR_USES_VALUE) ||
-        (!inst.type && grammar_op(inst.op)->has_result) || word_count > SPIRV_MAX_INST_WORDS)
-        return false;
+    if (is_glsl) {
+        all &= ir->glsl_set ? ir_tag(ir, ir->glsl_set) : 0;
+        words[3] = ir_tag(ir, ir->glsl_set) & ID_MASK;
+        words[4] = inst.op - (uint32_t)IR_FIRST_GLSL;
+    }
     words[1] = type & ID_MASK;
     for (uint32_t i = 0; i < inst.count; i++) {
-        uint32_t operand = args[i], tag = ir_tag(ir, ir_value_or_none(operand));
+        uint32_t operand = args[i], used = ir_value_or_none(operand), tag = ir_tag(ir, used);
 
-        /* Blobs and negative numbers have one of the two bits below the tag of a literal. */
-        all &= tag & ~(operand & 3 << 29 ? UINT32_MAX : 0);
-        words[first + i] = (tag & ID_MASK) | ((operand ^ IR_LITERAL_TAG) & (0 - (operand >> 31)));
+        all &= tag;
+        odd |= operand;
+        words[first + i] = ((operand ^ used) | tag) & ID_MASK;
     }
-    if (!(all & WRITTEN))
+    /* Blobs, and numbers that are large or negative, have more bits than an id. */
+    if (!(all & WRITTEN) || odd & ~(IR_LITERAL_TAG | ID_MASK) ||
+        word_count > SPIRV_MAX_INST_WORDS ||
+        (inst.decor && decor_has(ir, value, DECOR_USES_VALUE)) ||
+        (!inst.type && grammar_op(inst.op)->has_result))
         return false;
-    words[0] = word_count << SpvWordCountShift | inst.op;
+    words[0] = word_count << SpvWordCountShift | (is_glsl ? SpvOpExtInst : inst.op);
+    out->count += word_count;
     if (inst.type)
         words[2] = id_of(e, value);
-    out->count += word_count;
     add_state(e, value, STARTED | WRITTEN);
     if (inst.decor)
         write_decorations(e, value);
@@ -391,9 +398,15 @@ static void emit(struct emitter *e, enum ir_section section, uint32_t value)
 
 /* Code */
 
+static void emit_debug(struct emitter *e, uint32_t value)
+{
+    emit(e, SECTION_CODE, value);
+    e->unlisted_count++;
+}
+
 static void emit_new_debug(struct emitter *e, uint32_t number, uint32_t count, const uint32_t *args)
 {
-    emit(e, SECTION_CODE, debug_new(e->ir, number, count, args));
+    emit_debug(e, debug_new(e->ir, number, count, args));
 }
 
 /* Extended instructions may not stand among phis and variables, so there only OpLine follows. */
@@ -412,7 +425,7 @@ static void emit_location(struct emitter *e, uint32_t value, bool in_prefix)
                        (uint32_t[]){want.scope, want.inlined_at});
     if (!same_operands(ir, current->debug_line, want.debug_line)) {
         if (want.debug_line)
-            emit(e, SECTION_CODE, ir_copy(ir, want.debug_line));
+            emit_debug(e, ir_copy(ir, want.debug_line));
         else
             emit_new_debug(e, DEBUG_NO_LINE, 0, NULL);
     }
@@ -465,16 +478,25 @@ static void emit_debug_before(struct emitter *e, const struct ir_function *funct
         u32vec_push(ir->scratch, &e->notes, note);
     if (!in_prefix) {
         if (definition && !(ir_tag(ir, definition) & WRITTEN))
-            emit(e, SECTION_CODE, definition);
+            emit_debug(e, definition);
         VEC_EACH (note, &e->notes) {
             if (note_holds(e, note, label)) {
                 emit_location(e, note, false);
-                emit(e, SECTION_CODE, note);
+                emit_debug(e, note);
             }
         }
         e->notes.count = 0;
     }
     emit_location(e, inst, in_prefix);
+}
+
+static inline void write_label(struct emitter *e, uint32_t opcode, uint32_t label)
+{
+    uint32_t *words = reserve(e, &e->out[SECTION_CODE], 2);
+
+    words[0] = 2 << SpvWordCountShift | opcode;
+    words[1] = id_of(e, label);
+    e->out[SECTION_CODE].count += 2;
 }
 
 static void emit_merge(struct emitter *e, uint32_t header)
@@ -531,7 +553,10 @@ static void emit_function(struct emitter *e, struct ir_function *function)
 
         if (decor_has(ir, label, DECOR_USES_VALUE))
             declare_needs(e, label);
-        write_instruction(e, &e->out[SECTION_CODE], label);
+        write_label(e, SpvOpLabel, label);
+        add_state(e, label, STARTED | WRITTEN);
+        if (ir_at(ir, label)->decor)
+            write_decorations(e, label);
         IR_EACH_INST (ir, inst, label) {
             if (has_debug)
                 emit_debug_before(e, function, label, inst);
@@ -541,7 +566,9 @@ static void emit_function(struct emitter *e, struct ir_function *function)
             if (has_sampled_image || has_unusual_pointer(ir, inst) ||
                 ir_may_forbid_constant(ir_op(ir, inst)))
                 hide_forbidden_constants(e, inst);
-            if (!write_if_usual(e, &e->out[SECTION_CODE], inst))
+            if (ir_op(ir, inst) == SpvOpBranch)
+                write_label(e, SpvOpBranch, ir_arg(ir, inst, 0));
+            else if (!write_if_usual(e, &e->out[SECTION_CODE], inst))
                 emit(e, SECTION_CODE, inst);
         }
         e->current = (struct ir_location){0};
@@ -564,6 +591,7 @@ static void emit_section(struct emitter *e, enum ir_section section)
             declare_pushed(e);
         } else if (section != SECTION_NAMES) {
             emit(e, section, value);
+            e->unlisted_count += section == SECTION_TRAILER && e->out[SECTION_CODE].count;
         } else if (ir_tag(ir, ir->pool.at[ir_at(ir, value)->args]) & WRITTEN) {
             /* The target is read unresolved: a name does not pass to a replacement. */
             write_instruction(e, &e->out[section], value);
@@ -618,6 +646,8 @@ spvmill_module ir_emit(struct ir *ir, uint32_t max_bound)
     }
     if (e.bound > max_bound)
         ir_give_up(ir, "the module needs %u ids, past the bound of %u", e.bound - 1, max_bound);
+
+    ir->emitted_size = (size_t)ir->code_size + e.unlisted_count;
 
     u32vec words = {0};
     size_t word_count = SPIRV_HEADER_WORDS;

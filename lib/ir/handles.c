@@ -21,11 +21,10 @@ static bool is_pinned(const struct ir *ir, uint32_t inst)
            type_storage(ir, ir_type(ir, ir_arg(ir, inst, 0))) == SpvStorageClassUniformConstant;
 }
 
-/* Such an instruction neither makes nor takes a handle. */
-static bool is_arithmetic(uint32_t op)
+static bool may_involve_handle(uint32_t op)
 {
-    return (op >= SpvOpSNegate && op < SpvOpSelect) || (op > SpvOpSelect && op <= SpvOpBitCount) ||
-           op == SpvOpVectorShuffle || op == SpvOpCompositeExtract || op >= IR_FIRST_GLSL;
+    return !ir_op_computes(op) && op != SpvOpCompositeExtract && op != SpvOpAccessChain &&
+           (op < SpvOpPhi || op > SpvOpSwitch) && op < IR_FIRST_GLSL;
 }
 
 /* A pinned value's tag is its block. Copies for one user are made from the user outwards. */
@@ -76,9 +75,9 @@ void ir_remake_handles(struct ir *ir, struct ir_function *function)
     ir_clear_tags(ir);
     IR_EACH_BLOCK (label, function) {
         IR_EACH_INST (ir, inst, label) {
-            if (is_arithmetic(ir_op(ir, inst)))
+            if (!may_involve_handle(ir_op(ir, inst)))
                 continue;
-            if (any_before && ir_op(ir, inst) != SpvOpPhi) {
+            if (any_before) {
                 r.stack.count = 0;
                 remake_operands(&r, inst, label);
                 VEC_EACH (copy, &r.stack) {

@@ -175,7 +175,7 @@ struct ir {
     /* By value. */
     struct ir_inst *insts;
     uint32_t *forward;
-    uint64_t *tags; /* a tag, added to the `tag_base` of the time when it was set */
+    uint64_t *tags;    /* a tag, added to the `tag_base` of the time when it was set */
     uint32_t *uses;    /* see ir_count_uses */
     uint32_t *touched; /* see ir_touch */
     uint32_t *notes;   /* NULL unless the module has a debug instruction set */
@@ -211,8 +211,9 @@ struct ir {
     bool for_size;   /* a size recipe is running */
     uint64_t tag_base;
     uint32_t visit_stamp, epoch;
-    int64_t code_size; /* instructions in all functions */
-    int64_t budget;    /* units of work left */
+    int64_t code_size;   /* instructions in all functions */
+    size_t emitted_size; /* the same as last emitted, with debug instructions but for lines */
+    int64_t budget;      /* units of work left */
 
     bool has_origins;               /* for instrumentation that comes after other passes */
     uint32_t instrument_buffers[4]; /* the variables that it has added, by binding */
@@ -303,8 +304,8 @@ static inline uint32_t ir_count(const struct ir *ir, uint32_t value)
     return ir->insts[value].count;
 }
 
-/* For a value that is forwarded. It halves the way for the next time. Were it a call, each loop that
- * reads an operand would have to keep its state in memory. */
+/* For a value that is forwarded. It halves the way for the next time. Were it a call, each loop
+ * that reads an operand would have to keep its state in memory. */
 static inline uint32_t ir_follow(const struct ir *ir, uint32_t value)
 {
     uint32_t *forward = ir->forward, next = forward[value];
@@ -432,6 +433,13 @@ static inline enum ext_set ir_ext_set(const struct ir *ir, uint32_t value)
 {
     return opcode_is_ext_inst(ir_op(ir, value)) ? (enum ext_set) * ir_aux(ir, ir_arg(ir, value, 0))
                                                 : SET_CORE;
+}
+
+/* Most of the code is so: it computes with numbers, and takes or gives no pointer and no handle. */
+static inline bool ir_op_computes(uint32_t op)
+{
+    return (op >= SpvOpSNegate && op <= SpvOpBitCount && op != SpvOpSelect) ||
+           op == SpvOpVectorShuffle;
 }
 
 static inline const struct grammar_op *ir_grammar(uint32_t op)

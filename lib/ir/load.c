@@ -512,53 +512,55 @@ static void read_code(struct loader *l, uint32_t inst)
  * needs more than a record in its block. */
 static inline bool is_usual(uint32_t opcode)
 {
-    return (opcode >= SpvOpFunctionCall && opcode <= SpvOpTranspose) ||
-           (opcode >= SpvOpConvertFToU && opcode <= SpvOpPhi);
+    return (opcode >= SpvOpConvertFToU && opcode <= SpvOpPhi) ||
+           (opcode >= SpvOpFunctionCall && opcode <= SpvOpTranspose);
 }
 
-/* Reads usual instructions from `first` on, with all its state in local variables, since a store
- * to the pool could change any in memory. Returns the one that it stopped at. */
-static uint32_t read_usual_run(struct loader *l, uint32_t first)
+/* Reads usual instructions from `first` on, in a module whose ids are dense. All its state is in
+ * local variables, since a store to the pool could change any in memory. Returns the one that it
+ * stopped at. */
+APART static uint32_t read_usual_run(struct loader *l, uint32_t first)
 {
     struct ir *ir = l->ir;
     const struct index_inst *source = l->ix->insts + first;
-    const uint32_t *words = l->ix->words, *defs = l->ix->defs, *forward = ir->forward;
+
+    VEC_RESERVE(ir->arena, &ir->pool, l->ix->word_count - source->offset);
+    const uint32_t *words = l->ix->words, *defs = l->ix->defs;
     const uint8_t *kinds = l->ix->kinds;
-    struct ir_inst *insts = ir->insts;
-    uint32_t *pool = ir->pool.at, used = ir->pool.count, capacity = ir->pool.capacity;
-    uint32_t inst = first, label = l->label, prev = ir_prev(ir, label), location = l->location;
-    uint32_t dense_bound = l->ix->dense_bound;
+    struct ir_inst *record = ir_at(ir, first);
+    uint32_t *pool = ir->pool.at, used = ir->pool.count;
+    uint32_t inst = first, label = l->label, location = l->location;
 
     /* A function ends with an instruction that is not usual. */
-    for (; is_usual(source->opcode) && source->word_count <= capacity - used; source++) {
-        uint32_t at = source->offset + 1 + (source->type != 0) + (source->id != 0);
-        uint32_t end = source->offset + source->word_count, count = end - at;
-        uint32_t *args = pool + used;
+    for (; is_usual(source->opcode); source++, record++, inst++) {
+        size_t at = source->offset + 1 + (source->type != 0) + (source->id != 0);
+        size_t end = source->offset + source->word_count, next = used;
 
         for (; at < end; at++) {
-            if (kind_is_id(kinds[at]) && words[at] < dense_bound)
-                *args++ = defs[words[at]];
-            else if (!kind_is_id(kinds[at]) && words[at] <= UINT16_MAX)
-                *args++ = ir_lit(ir, words[at]);
+            if (kind_is_id(kinds[at]))
+                pool[next++] = defs[words[at]];
+            else if (words[at] <= UINT16_MAX)
+                pool[next++] = IR_LITERAL_TAG | words[at];
             else
-                break;
+                goto stopped;
         }
-        if (at < end || source->type >= dense_bound || forward[defs[source->type]])
-            break;
-        insts[inst] = (struct ir_inst){.op = source->opcode,
-                                       .count = (uint16_t)count,
-                                       .type = defs[source->type],
-                                       .args = used,
-                                       .prev = prev,
-                                       .block = label,
-                                       .decor = insts[inst].decor,
-                                       .location = location};
-        insts[prev].next = inst;
-        prev = inst++;
-        used += count;
+        record->op = source->opcode;
+        record->count = (uint16_t)(next - used);
+        record->type = ir_resolve(ir, defs[source->type]);
+        record->args = used;
+        record->prev = inst - 1;
+        record->next = inst + 1;
+        record->block = label;
+        record->location = location;
+        used = (uint32_t)next;
     }
-    insts[prev].next = label;
-    insts[label].prev = prev;
+stopped:
+    if (inst > first) {
+        ir_at(ir, first)->prev = ir_prev(ir, label);
+        ir_at(ir, ir_prev(ir, label))->next = first;
+        ir_at(ir, inst - 1)->next = label;
+        ir_at(ir, label)->prev = inst - 1;
+    }
     ir->pool.count = used;
     ir->code_size += inst - first;
     return inst;
@@ -570,7 +572,8 @@ static void read_instructions(struct loader *l)
     uint32_t function_count = 0;
 
     for (uint32_t inst = 1; inst < l->ix->inst_count; inst++) {
-        if (l->function && is_usual(l->ix->insts[inst].opcode) && !l->notes.count)
+        if (l->function && is_usual(l->ix->insts[inst].opcode) && !l->notes.count &&
+            !l->ix->sparse_defs.count)
             inst = read_usual_run(l, inst);
         uint32_t opcode = l->ix->insts[inst].opcode;
 

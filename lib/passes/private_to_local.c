@@ -141,6 +141,8 @@ static void find_uses(struct localizer *l, struct ir_function *function)
     cfg_build(ir, function);
     IR_EACH_BLOCK (label, function) {
         IR_EACH_INST (ir, inst, label) {
+            if (ir_op_computes(ir_op(ir, inst)))
+                continue;
             const uint32_t *args = ir_args(ir, inst);
 
             for (uint32_t i = 0, count = ir_count(ir, inst); i < count; i++)

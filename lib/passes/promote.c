@@ -126,13 +126,14 @@ static void note_chain(struct promoter *p, struct variable *variable, uint32_t c
     }
 }
 
-static void note_escapes(const struct promoter *p, uint32_t inst, uint32_t first)
+static void note_escapes(const struct promoter *p, uint32_t inst)
 {
-    const uint32_t *args = ir_args(p->ir, inst);
+    for (uint32_t i = 0, count = ir_count(p->ir, inst); i < count; i++) {
+        struct variable *variable = variable_of(p, ir_arg(p->ir, inst, i));
 
-    for (uint32_t i = first, count = ir_count(p->ir, inst); i < count; i++)
-        if (variable_of(p, args[i]))
-            variable_of(p, args[i])->stays = true;
+        if (variable)
+            variable->stays = true;
+    }
 }
 
 static void note_instruction(struct promoter *p, uint32_t inst, uint32_t place)
@@ -172,7 +173,7 @@ static void note_instruction(struct promoter *p, uint32_t inst, uint32_t place)
     case SpvOpPhi:
         break;
     default:
-        note_escapes(p, inst, 0);
+        note_escapes(p, inst);
         break;
     }
 }
@@ -193,12 +194,13 @@ static void find_accesses(struct promoter *p)
             return;
         p->ends[place] = place + ir_block(ir, label)->dom.size;
         IR_EACH_INST (ir, inst, label)
-            note_instruction(p, inst, place);
+            if (!ir_op_computes(ir_op(ir, inst)))
+                note_instruction(p, inst, place);
     }
     VEC_EACH (label, preorder)
         IR_EACH_PHI (ir, phi, label)
             if (type_is_pointer(ir, ir_type(ir, phi)))
-                note_escapes(p, phi, 0);
+                note_escapes(p, phi);
 }
 
 /* Placing phis */

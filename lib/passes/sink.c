@@ -69,24 +69,22 @@ static uint32_t common_dominator(const struct sinker *s, uint32_t a, uint32_t b)
     return a;
 }
 
-/* Labels get tags too, which are never read. */
-static inline void note_use(struct sinker *s, uint32_t operand, uint32_t label)
+/* Declarations and labels get tags too, which are never read. */
+static inline void note_use(struct sinker *s, uint32_t value, uint32_t label)
 {
     struct ir *ir = s->ir;
+    uint32_t before = ir_tag(ir, value);
 
-    if (!ir_is_local(ir, operand))
-        return;
-    uint32_t before = ir_tag(ir, operand);
     /* Nothing is higher than a value's own block. */
     if (before && before != label) {
-        uint32_t home = ir_block_of(ir, operand);
+        uint32_t home = ir_block_of(ir, value);
 
         if (before == home)
             return;
-        if (label != home && ir_op(ir, operand) != SpvOpLabel)
+        if (home && label != home && home != value)
             label = common_dominator(s, before, label);
     }
-    ir_set_tag(ir, operand, label);
+    ir_set_tag(ir, value, label);
 }
 
 static bool can_sink(struct sinker *s, uint32_t inst)
@@ -126,10 +124,10 @@ static uint32_t place_for(struct sinker *s, uint32_t inst, uint32_t home)
 static bool sink_block(struct sinker *s, uint32_t home)
 {
     struct ir *ir = s->ir;
-    uint32_t end = ir_prev(ir, s->code[ir_block(ir, home)->order]);
+    uint32_t last_phi = ir_prev(ir, s->code[ir_block(ir, home)->order]);
     bool changed = false;
 
-    for (uint32_t inst = ir_terminator(ir, home), earlier; inst != end; inst = earlier) {
+    for (uint32_t inst = ir_terminator(ir, home), earlier; inst != last_phi; inst = earlier) {
         uint32_t label = place_for(s, inst, home);
         bool pins = ir_traits(ir, inst) & OP_DERIVATIVE;
 
@@ -141,13 +139,16 @@ static bool sink_block(struct sinker *s, uint32_t home)
             *code = inst;
             changed = true;
         }
-        for (uint32_t i = 0, count = ir_count(ir, inst); i < count; i++) {
-            uint32_t operand = ir_arg(ir, inst, i);
+        const uint32_t *args = ir->pool.at + ir_at(ir, inst)->args;
+        for (const uint32_t *end = args + ir_count(ir, inst); args < end; args++) {
+            if (!ir_is_value(*args))
+                continue;
+            uint32_t value = ir_resolve(ir, *args);
 
-            note_use(s, operand, pins ? ir_block_of(ir, ir_value_or_none(operand)) : label);
+            note_use(s, value, pins ? ir_block_of(ir, value) : label);
         }
     }
-    s->code[ir_block(ir, home)->order] = ir_next(ir, end);
+    s->code[ir_block(ir, home)->order] = ir_next(ir, last_phi);
     return changed;
 }
 

@@ -124,7 +124,8 @@ static void find_uses(struct splitter *s)
 
     IR_EACH_BLOCK (label, s->function)
         for (uint32_t inst = ir_first_code(ir, label); inst != label; inst = ir_next(ir, inst))
-            note_operands(s, inst);
+            if (!ir_op_computes(ir_op(ir, inst)))
+                note_operands(s, inst);
     IR_EACH_BLOCK (label, s->function)
         IR_EACH_PHI (ir, phi, label)
             note_operands(s, phi);

@@ -75,6 +75,7 @@ struct grammar_op {
     uint16_t traits;   /* enum op_trait */
     uint8_t op_class;
     bool has_type, has_result;
+    bool is_landmark; /* the index takes note of it */
     struct requirement needs;
     uint16_t
         terms; /* its signature, in grammar_terms: the result if it has a type, then operands */

@@ -241,7 +241,7 @@ static void define(struct index *ix, struct arena *arena, uint32_t id, uint32_t 
 
 /* A function that lacks its OpFunctionEnd runs to the next OpFunction. Until then its `end` is 0.
  */
-static void note_structure(struct index *ix, struct arena *arena, uint32_t inst)
+static void note_landmark(struct index *ix, struct arena *arena, uint32_t inst)
 {
     struct index_function *last = ix->functions.count ? &VEC_LAST(&ix->functions) : NULL;
     bool open = last && !last->end;
@@ -262,6 +262,11 @@ static void note_structure(struct index *ix, struct arena *arena, uint32_t inst)
             last->block_count++;
         }
         break;
+    case SpvOpLine:
+    case SpvOpNoLine:
+        ix->has_lines = true;
+        ix->line_count += last != NULL;
+        break;
     case SpvOpExtInstImport:
         *map_put(arena, &ix->ext_sets, ix->insts[inst].id) =
             grammar_find_set(index_string(ix, inst, 2));
@@ -271,9 +276,9 @@ static void note_structure(struct index *ix, struct arena *arena, uint32_t inst)
     }
 }
 
-/* An instruction that is not plain. The kinds of its plain prefix are in place. */
-static void index_other(struct index *ix, struct arena *arena, uint32_t inst,
-                        const struct grammar_op *op)
+/* An instruction that is not plain, or whose id is unusual. */
+APART static void index_other(struct index *ix, struct arena *arena, uint32_t inst,
+                              const struct grammar_op *op, bool is_plain)
 {
     struct index_inst *at = &ix->insts[inst];
     const uint32_t *words = ix->words + at->offset;
@@ -282,56 +287,48 @@ static void index_other(struct index *ix, struct arena *arena, uint32_t inst,
 
     at->type = op->has_type && at->word_count > 1 ? words[1] : 0;
     at->id = has_id ? words[id_at] : 0;
-    if (!take_frequent(ix, at) && !take_simple(ix, at, op))
+    if (!is_plain && !take_frequent(ix, at) && !take_simple(ix, at, op))
         decode_operands(ix, arena, inst, op);
     if (has_id)
         define(ix, arena, at->id, inst);
-    if (at->opcode == SpvOpFunction || at->opcode == SpvOpExtInstImport ||
-        at->opcode == SpvOpLabel || at->opcode == SpvOpFunctionEnd)
-        note_structure(ix, arena, inst);
+    if (op->is_landmark)
+        note_landmark(ix, arena, inst);
 }
 
 /* Indexes whole instructions from `offset` on, while `insts` has room. Returns where it stopped. */
-static uint32_t index_instructions(struct index *ix, struct arena *arena, uint32_t offset,
-                                   uint32_t capacity)
+APART static uint32_t index_instructions(struct index *ix, struct arena *arena, uint32_t offset,
+                                         uint32_t capacity)
 {
     /* Held in locals, since a store to `kinds` could otherwise change any of them. */
     const uint32_t *module = ix->words;
-    struct index_inst *insts = ix->insts;
+    struct index_inst *at = ix->insts + ix->inst_count;
     uint8_t *kinds = ix->kinds;
     uint32_t *defs = ix->defs;
     uint32_t inst = ix->inst_count, end = ix->word_count, dense_bound = ix->dense_bound;
 
-    for (uint32_t word_count; offset < end && inst < capacity; offset += word_count, inst++) {
+    for (; offset < end && inst < capacity; inst++, at++) {
         const uint32_t *words = module + offset;
-        uint32_t opcode = words[0] & SpvOpCodeMask;
+        uint32_t opcode = words[0] & SpvOpCodeMask, word_count = words[0] >> SpvWordCountShift;
         const struct grammar_op *op = grammar_op(opcode);
         uint32_t has_type = op->has_type, has_result = op->has_result;
 
-        word_count = words[0] >> SpvWordCountShift;
         if (word_count - 1 >= end - offset)
             break;
-        insts[inst].offset = offset;
-        insts[inst].opcode = (uint16_t)opcode;
-        insts[inst].word_count = (uint16_t)word_count;
+        *at = (struct index_inst){offset, (uint16_t)opcode, (uint16_t)word_count, 0, 0};
         kinds[offset] = KIND_NONE;
-        if (!take_plain(kinds + offset + 1, op, word_count - 1)) {
-            index_other(ix, arena, inst, op);
+        bool is_plain = take_plain(kinds + offset + 1, op, word_count - 1);
+
+        offset += word_count;
+        /* Whether there is a type or a result cannot be predicted, so nothing branches on it. */
+        uint32_t id = is_plain ? words[has_type + has_result] & (0 - has_result) : UINT32_MAX;
+        if (id >= dense_bound || defs[id] | op->is_landmark) {
+            index_other(ix, arena, inst, op, is_plain);
             continue;
         }
-
-        /* Whether there is a type or a result cannot be predicted, so nothing branches on it. */
-        uint32_t id = words[has_type + has_result] & (0 - has_result);
-        insts[inst].type = words[has_type] & (0 - has_type);
-        insts[inst].id = id;
-        if (id < dense_bound && !defs[id]) {
-            defs[id] = inst;
-            defs[0] = 0;
-        } else if (has_result) {
-            define(ix, arena, id, inst);
-        }
-        if (opcode == SpvOpLabel || opcode == SpvOpFunctionEnd)
-            note_structure(ix, arena, inst);
+        at->type = words[has_type] & (0 - has_type);
+        at->id = id;
+        defs[id] = inst;
+        defs[0] = 0;
     }
     ix->inst_count = inst;
     return offset;

@@ -64,6 +64,8 @@ struct index {
     struct index_inst *insts;
     uint32_t inst_count; /* with the stand-in */
     uint32_t first_code; /* the first OpFunction, or inst_count */
+    uint32_t line_count; /* of OpLine and OpNoLine from there on */
+    bool has_lines;      /* anywhere */
 
     VEC(struct index_function) functions;
     u32vec blocks;                  /* each OpLabel that is in a function */

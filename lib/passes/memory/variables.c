@@ -71,14 +71,6 @@ static void note_use(struct variable_scan *scan, struct ir_function *function, u
     uses->last = scan->accesses.count;
 }
 
-/* These are most of the code. */
-static bool takes_no_variable(uint32_t op)
-{
-    return (op >= SpvOpSNegate && op <= SpvOpLogicalNot) ||
-           (op >= SpvOpIEqual && op <= SpvOpBitCount) || op == SpvOpBranch ||
-           op == SpvOpBranchConditional || op == SpvOpVectorShuffle || op == SpvOpCompositeExtract;
-}
-
 void scan_function(struct variable_scan *scan, struct ir_function *function)
 {
     struct ir *ir = scan->ir;
@@ -88,7 +80,7 @@ void scan_function(struct variable_scan *scan, struct ir_function *function)
         IR_EACH_INST (ir, inst, label) {
             uint32_t op = ir_op(ir, inst);
 
-            if (takes_no_variable(op))
+            if (ir_op_computes(op))
                 continue;
             const uint32_t *args = ir_args(ir, inst);
             for (uint32_t i = 0, count = ir_count(ir, inst); i < count; i++)

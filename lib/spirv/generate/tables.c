@@ -367,6 +367,17 @@ static bool has_operand(const json_t *operands, const char *kind)
            strcmp(string_at(json_array_get(operands, 1), "kind"), kind) == 0;
 }
 
+static bool is_landmark(const json_t *op)
+{
+    static const char *const names[] = {"OpFunction", "OpFunctionEnd", "OpLabel",
+                                        "OpLine",     "OpNoLine",      "OpExtInstImport"};
+
+    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++)
+        if (strcmp(string_at(op, "opname"), names[i]) == 0)
+            return true;
+    return false;
+}
+
 static void add_op(struct generator *g, size_t set, const json_t *op)
 {
     const json_t *operands = json_object_get(op, "operands");
@@ -381,11 +392,12 @@ static void add_op(struct generator *g, size_t set, const json_t *op)
                             json_integer((json_int_t)json_object_size(g->classes)));
     json_array_append_new(
         g->ops,
-        json_sprintf("{%s, %lu, %zu, %s, %lu, %d, %d, %s, %s, \"%s\"}", json_string_value(plain),
-                     value_of(op, "opcode"), add_operands(g, set, operands),
-                     json_string_value(traits), value_of(g->classes, op_class),
-                     has_operand(operands, "IdResultType"), has_operand(operands, "IdResult"),
-                     json_string_value(needs), json_string_value(rules), string_at(op, "opname")));
+        json_sprintf("{%s, %lu, %zu, %s, %lu, %d, %d, %d, %s, %s, \"%s\"}",
+                     json_string_value(plain), value_of(op, "opcode"),
+                     add_operands(g, set, operands), json_string_value(traits),
+                     value_of(g->classes, op_class), has_operand(operands, "IdResultType"),
+                     has_operand(operands, "IdResult"), is_landmark(op), json_string_value(needs),
+                     json_string_value(rules), string_at(op, "opname")));
     if (set < 2)
         json_array_append_new(g->traits,
                               json_sprintf("[%s%lu] = %s", set ? "OPCODE_LIMIT + " : "",

@@ -9,8 +9,13 @@
 
 #include "ir/ir.h"
 
-/* Does nothing if function->has_cfg. */
-void cfg_build(struct ir *ir, struct ir_function *function);
+void cfg_build_afresh(struct ir *ir, struct ir_function *function);
+
+static inline void cfg_build(struct ir *ir, struct ir_function *function)
+{
+    if (!function->has_cfg)
+        cfg_build_afresh(ir, function);
+}
 
 static inline uint32_t cfg_merge(const struct ir *ir, uint32_t header)
 {

@@ -9,50 +9,78 @@
  */
 #include "ir/cfg.h"
 
+/* A block that the search has entered. Its successors end where those of the next one start. */
+struct node {
+    struct ir_block *block;
+    uint32_t label, first_successor;
+};
+
 struct builder {
     struct ir *ir;
     struct ir_function *function;
     uint32_t seen, reached; /* values of a block's `visit` */
+    struct node *nodes;
+    VEC(struct ir_block *) successors; /* once for each edge */
+    const struct node **ordered;       /* those that real edges reach */
+    uint32_t count;
 };
 
-/* On the stack, a block whose successors have all been pushed. */
+#define EACH_SUCCESSOR(next, b, node)                                                   \
+    for (struct ir_block **next = (b)->successors.at + (node)->first_successor,         \
+                         **next##_end = (b)->successors.at + (node)[1].first_successor; \
+         (next) < next##_end; (next)++)
+
+/* On the stack, the number of a node whose successors have all been pushed. */
 #define FINISHED UINT32_C(0x80000000)
 
-static void push_unseen(const struct builder *b, u32vec *stack, uint32_t label)
+static inline struct ir_block *push_unseen(const struct builder *b, u32vec *stack, uint32_t label)
 {
-    if (label && ir_block(b->ir, label)->visit != b->seen)
-        u32vec_push(b->ir->scratch, stack, label);
+    struct ir_block *block = ir_block(b->ir, label);
+
+    stack->at[stack->count] = label;
+    stack->count += block->visit != b->seen;
+    return block;
 }
 
-/* Returns the blocks in postorder. What is pushed last is finished first, and so ordered last. */
-static u32vec search(const struct builder *b)
+/* Lists the nodes in postorder from the end of `ordered` down, and returns where they start. What
+ * is pushed last is finished first, and so ordered last. */
+static uint32_t search(struct builder *b)
 {
     struct ir *ir = b->ir;
-    u32vec stack = {0}, postorder = {0};
+    uint32_t start = b->function->blocks.count, node_count = 0;
+    u32vec stack = {0};
 
-    VEC_RESERVE(ir->scratch, &postorder, b->function->blocks.count);
-    VEC_RESERVE(ir->scratch, &stack, b->function->blocks.count * 2);
-    u32vec_push(ir->scratch, &stack, b->function->blocks.at[0]);
+    VEC_RESERVE(ir->scratch, &b->successors, start * 2);
+    VEC_RESERVE(ir->scratch, &stack, start * 2 + 4);
+    stack.at[stack.count++] = b->function->blocks.at[0];
     while (stack.count) {
         uint32_t label = VEC_POP(&stack);
 
         if (label & FINISHED) {
-            u32vec_push(ir->scratch, &postorder, label & ~FINISHED);
+            b->ordered[--start] = &b->nodes[label & ~FINISHED];
             continue;
         }
         struct ir_block *block = ir_block(ir, label);
         if (block->visit == b->seen)
             continue;
+        uint32_t terminator = ir_terminator(ir, label);
+        struct cfg_targets targets = cfg_targets(ir, terminator);
+
+        VEC_RESERVE(ir->scratch, &stack, targets.end + 3);
+        VEC_RESERVE(ir->scratch, &b->successors, targets.end);
         block->visit = b->seen;
-        u32vec_push(ir->scratch, &stack, label | FINISHED);
-        IR_EACH_SUCCESSOR (ir, successor, label)
-            push_unseen(b, &stack, successor);
-        if (block->construct && ir->structured) {
+        b->nodes[node_count] = (struct node){block, label, b->successors.count};
+        stack.at[stack.count++] = node_count++ | FINISHED;
+        for (uint32_t i = targets.first; i < targets.end; i += targets.step)
+            b->successors.at[b->successors.count++] =
+                push_unseen(b, &stack, ir_arg(ir, terminator, i));
+        if (block->continue_target && block->construct && ir->structured)
             push_unseen(b, &stack, cfg_continue(ir, label));
+        if (block->merge && block->construct && ir->structured)
             push_unseen(b, &stack, cfg_merge(ir, label));
-        }
     }
-    return postorder;
+    b->nodes[node_count].first_successor = b->successors.count;
+    return start;
 }
 
 static void reach(const struct builder *b, struct ir_block *block)
@@ -64,31 +92,24 @@ static void reach(const struct builder *b, struct ir_block *block)
     block->depth = UINT32_MAX;
 }
 
-/* Keeps the blocks that real edges reach, in order, and returns a bound on their edges. Each
- * block's pred_count counts its edges. */
-static uint32_t keep_reached(const struct builder *b, u32vec *postorder, u32vec *order)
+/* Keeps the nodes that real edges reach. Each block's pred_count counts its edges. */
+static void keep_reached(struct builder *b, uint32_t start)
 {
-    struct ir *ir = b->ir;
-    uint32_t edge_count = 0;
+    reach(b, b->nodes[0].block);
+    for (uint32_t i = start; i < b->function->blocks.count; i++) {
+        const struct node *node = b->ordered[i];
 
-    reach(b, ir_block(ir, b->function->blocks.at[0]));
-    while (postorder->count) {
-        uint32_t label = VEC_POP(postorder);
-
-        if (ir_block(ir, label)->visit != b->reached)
+        if (node->block->visit != b->reached)
             continue;
-        ir_block(ir, label)->order = order->count;
-        order->at[order->count++] = label;
-        IR_EACH_SUCCESSOR (ir, successor, label) {
-            struct ir_block *block = ir_block(ir, successor);
-
-            if (block->visit != b->reached)
-                reach(b, block);
-            block->pred_count++;
-            edge_count++;
+        node->block->order = b->count;
+        b->ordered[b->count++] = node;
+        EACH_SUCCESSOR(next, b, node)
+        {
+            if ((*next)->visit != b->reached)
+                reach(b, *next);
+            (*next)->pred_count++;
         }
     }
-    return edge_count;
 }
 
 static void delete_unreached(const struct builder *b)
@@ -105,48 +126,52 @@ static void delete_unreached(const struct builder *b)
     }
 }
 
-static void find_preds_and_dominators(const struct builder *b, uint32_t edge_count)
+static void find_preds_and_dominators(const struct builder *b)
 {
     struct ir *ir = b->ir;
     struct ir_function *function = b->function;
-    uint32_t block_count = function->blocks.count;
-    uint32_t *start = ARENA_NEW(ir->scratch, uint32_t, block_count + 1);
-    uint32_t *places = ARENA_NEW(ir->scratch, uint32_t, edge_count);
-    struct dom_node *tree = ARENA_NEW(ir->scratch, struct dom_node, block_count);
+    /* Each of `start` is one block early, until the edges to that block have been filed. */
+    uint32_t *start = ARENA_NEW(ir->scratch, uint32_t, b->count + 1);
+    uint32_t *places = ARENA_NEW(ir->scratch, uint32_t, b->successors.count);
+    struct dom_node *tree = ARENA_NEW(ir->scratch, struct dom_node, b->count);
+    uint32_t edge_count = 0;
+    bool has_cycles = false;
 
     function->edges.count = function->preorder.count = 0;
-    VEC_RESERVE(ir->arena, &function->edges, edge_count + 1);
-    VEC_RESERVE(ir->arena, &function->preorder, block_count);
+    VEC_RESERVE(ir->arena, &function->edges, b->successors.count + 1);
+    VEC_RESERVE(ir->arena, &function->preorder, b->count);
     start[0] = 0;
-    for (uint32_t i = 0; i < block_count; i++) {
-        struct ir_block *block = ir_block(ir, function->blocks.at[i]);
+    for (uint32_t i = 0; i < b->count; i++) {
+        struct ir_block *block = b->ordered[i]->block;
 
-        start[i + 1] = start[i] + block->pred_count;
-        block->preds = function->edges.at + start[i];
+        function->blocks.at[i] = b->ordered[i]->label;
+        start[i + 1] = edge_count;
+        block->preds = function->edges.at + edge_count;
+        edge_count += block->pred_count;
         block->pred_count = 0;
     }
 
     /* `places` has an entry for each edge, `preds` one for each block that edges come from. */
-    uint32_t *filled = ARENA_ZERO(ir->scratch, uint32_t, block_count);
-    function->has_cycles = false;
-    for (uint32_t i = 0; i < block_count; i++) {
-        uint32_t label = function->blocks.at[i];
+    for (uint32_t i = 0; i < b->count; i++) {
+        uint32_t label = b->ordered[i]->label;
 
-        IR_EACH_SUCCESSOR (ir, successor, label) {
-            struct ir_block *block = ir_block(ir, successor);
+        EACH_SUCCESSOR(next, b, b->ordered[i])
+        {
+            struct ir_block *block = *next;
 
-            places[start[block->order] + filled[block->order]++] = i;
+            places[start[block->order + 1]++] = i;
             if (!block->pred_count || block->preds[block->pred_count - 1] != label)
-                function->edges.at[start[block->order] + block->pred_count++] = label;
-            function->has_cycles |= block->order <= i;
+                block->preds[block->pred_count++] = label;
+            has_cycles |= block->order <= i;
         }
     }
 
-    dominators_build(ir->scratch, block_count, start, places, tree);
+    dominators_build(ir->scratch, b->count, start, places, tree);
+    function->has_cycles = has_cycles;
     function->edges.count = edge_count;
-    function->preorder.count = block_count;
-    for (uint32_t i = 0; i < block_count; i++) {
-        ir_block(ir, function->blocks.at[i])->dom = tree[i];
+    function->blocks.count = function->preorder.count = b->count;
+    for (uint32_t i = 0; i < b->count; i++) {
+        b->ordered[i]->block->dom = tree[i];
         function->preorder.at[tree[i].first] = function->blocks.at[i];
     }
 }
@@ -249,44 +274,44 @@ static void find_constructs(const struct builder *b)
     struct ir_function *function = b->function;
 
     function->max_depth = 0;
-    place(ir_block(ir, function->blocks.at[0]), (struct nest){0});
-    IR_EACH_BLOCK (label, function) {
-        const struct ir_block *block = ir_block(ir, label);
+    place(b->nodes[0].block, (struct nest){0});
+    for (uint32_t i = 0; i < b->count; i++) {
+        const struct node *node = b->ordered[i];
+        const struct ir_block *block = node->block;
         struct nest nest = {block->parent, block->loop, block->scope, block->depth,
                             block->in_continue};
 
-        if (!block->construct && needs_selection(ir, label))
-            cfg_set_construct(ir, label, CONSTRUCT_IF, 0, 0);
+        if (!block->construct && node[1].first_successor - node->first_successor == 2 &&
+            needs_selection(ir, node->label))
+            cfg_set_construct(ir, node->label, CONSTRUCT_IF, 0, 0);
         if (block->construct)
-            nest = enter_construct(b, label, nest);
+            nest = enter_construct(b, node->label, nest);
         function->max_depth = max_u32(function->max_depth, nest.depth);
-        IR_EACH_SUCCESSOR (ir, successor, label) {
-            struct ir_block *next = ir_block(ir, successor);
-
-            if (block->construct == CONSTRUCT_SWITCH && !next->roles)
-                next->roles = ROLE_CASE;
-            place(next, nest);
+        EACH_SUCCESSOR(next, b, node)
+        {
+            if (block->construct == CONSTRUCT_SWITCH && !(*next)->roles)
+                (*next)->roles = ROLE_CASE;
+            place(*next, nest);
         }
     }
 }
 
-void cfg_build(struct ir *ir, struct ir_function *function)
+void cfg_build_afresh(struct ir *ir, struct ir_function *function)
 {
-    if (function->has_cfg)
-        return;
     struct arena_mark mark = arena_mark(ir->scratch);
-    struct builder b = {ir, function, ir->visit_stamp + 1, ir->visit_stamp + 2};
+    struct builder b = {.ir = ir,
+                        .function = function,
+                        .seen = ir->visit_stamp + 1,
+                        .reached = ir->visit_stamp + 2,
+                        .nodes = ARENA_NEW(ir->scratch, struct node, function->blocks.count + 1),
+                        .ordered =
+                            ARENA_NEW(ir->scratch, const struct node *, function->blocks.count)};
 
     ir->visit_stamp += 2;
-    u32vec postorder = search(&b);
-    u32vec order = {.at = ARENA_NEW(ir->scratch, uint32_t, postorder.count)};
-    uint32_t edge_count = keep_reached(&b, &postorder, &order);
-
-    if (order.count != function->blocks.count)
+    keep_reached(&b, search(&b));
+    if (b.count != function->blocks.count)
         delete_unreached(&b);
-    function->blocks.count = 0;
-    u32vec_append(ir->arena, &function->blocks, order.at, order.count);
-    find_preds_and_dominators(&b, edge_count);
+    find_preds_and_dominators(&b);
     find_constructs(&b);
     IR_EACH_BLOCK (label, function)
         drop_stale_inputs(ir, label);

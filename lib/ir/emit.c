@@ -349,47 +349,6 @@ static inline void declare_needs(struct emitter *e, uint32_t value)
         declare_pushed(e);
 }
 
-/* Most instructions have no blob, and operands that have all been written, which one that was
- * replaced never is. Returns false, having done nothing, for any other. */
-static inline bool write_if_usual(struct emitter *e, u32vec *out, uint32_t value)
-{
-    struct ir *ir = e->ir;
-    const struct ir_inst inst = *ir_at(ir, value);
-    const uint32_t *args = ir->pool.at + inst.args;
-    uint32_t is_glsl = inst.op >= IR_FIRST_GLSL;
-    uint32_t first = 1 + 2 * ((inst.type != 0) + is_glsl), word_count = first + inst.count;
-    uint32_t *words = reserve(e, out, word_count + 2);
-    uint32_t type = ir_tag(ir, inst.type), all = type, odd = 0;
-
-    if (is_glsl) {
-        all &= ir->glsl_set ? ir_tag(ir, ir->glsl_set) : 0;
-        words[3] = ir_tag(ir, ir->glsl_set) & ID_MASK;
-        words[4] = inst.op - (uint32_t)IR_FIRST_GLSL;
-    }
-    words[1] = type & ID_MASK;
-    for (uint32_t i = 0; i < inst.count; i++) {
-        uint32_t operand = args[i], used = ir_value_or_none(operand), tag = ir_tag(ir, used);
-
-        all &= tag;
-        odd |= operand;
-        words[first + i] = ((operand ^ used) | tag) & ID_MASK;
-    }
-    /* Blobs, and numbers that are large or negative, have more bits than an id. */
-    if (!(all & WRITTEN) || odd & ~(IR_LITERAL_TAG | ID_MASK) ||
-        word_count > SPIRV_MAX_INST_WORDS ||
-        (inst.decor && decor_has(ir, value, DECOR_USES_VALUE)) ||
-        (!inst.type && grammar_op(inst.op)->has_result))
-        return false;
-    words[0] = word_count << SpvWordCountShift | (is_glsl ? SpvOpExtInst : inst.op);
-    out->count += word_count;
-    if (inst.type)
-        words[2] = id_of(e, value);
-    add_state(e, value, STARTED | WRITTEN);
-    if (inst.decor)
-        write_decorations(e, value);
-    return true;
-}
-
 static void emit(struct emitter *e, enum ir_section section, uint32_t value)
 {
     declare_needs(e, value);
@@ -538,41 +497,86 @@ static void hide_forbidden_constants(struct emitter *e, uint32_t inst)
     }
 }
 
-static void emit_function(struct emitter *e, struct ir_function *function)
+/* Most instructions have a type or are stores, and have operands that are small numbers or have all
+ * been written, which one that was replaced never is. This writes such a one, or returns false. */
+static inline bool write_if_usual(struct emitter *e, uint32_t value)
 {
     struct ir *ir = e->ir;
-    bool has_debug = ir->locations.count > 1 || ir->notes;
+    const struct ir_inst *inst = ir_at(ir, value);
+    const uint32_t *args = ir->pool.at + inst->args, *end = args + inst->count;
+    u32vec *out = &e->out[SECTION_CODE];
+    uint32_t *words = reserve(e, out, inst->count + 5u), *next = words + (inst->type ? 3 : 1);
+    uint32_t opcode = inst->op, all = ir_tag(ir, inst->type);
 
+    words[1] = all & ID_MASK;
+    if (opcode >= IR_FIRST_GLSL) {
+        all &= ir->glsl_set ? ir_tag(ir, ir->glsl_set) : 0;
+        *next++ = ir_tag(ir, ir->glsl_set) & ID_MASK;
+        *next++ = opcode - IR_FIRST_GLSL;
+        opcode = SpvOpExtInst;
+    }
+    for (; args < end; args++) {
+        uint32_t tag = ir_is_value(*args)                  ? ir_tag(ir, *args)
+                       : *args - IR_LITERAL_TAG <= ID_MASK ? *args | WRITTEN
+                                                           : 0;
+
+        all &= tag;
+        *next++ = tag & ID_MASK;
+    }
+    if (!(all & WRITTEN) || (!inst->type && opcode != SpvOpStore) ||
+        next - words > SPIRV_MAX_INST_WORDS ||
+        (inst->decor && decor_has(ir, value, DECOR_USES_VALUE)))
+        return false;
+    uint32_t id = inst->type ? words[2] = id_of(e, value) : 0;
+
+    words[0] = (uint32_t)(next - words) << SpvWordCountShift | opcode;
+    out->count += (uint32_t)(next - words);
+    ir_set_tag(ir, value, id | STARTED | WRITTEN);
+    if (inst->decor)
+        write_decorations(e, value);
+    return true;
+}
+
+static void emit_block(struct emitter *e, const struct ir_function *function, uint32_t label)
+{
+    struct ir *ir = e->ir;
+    uint32_t terminator = ir_terminator(ir, label);
+    bool has_debug = ir->locations.count > 1 || ir->notes, has_sampled_image = false;
+
+    if (decor_has(ir, label, DECOR_USES_VALUE))
+        declare_needs(e, label);
+    write_label(e, SpvOpLabel, label);
+    add_state(e, label, STARTED | WRITTEN);
+    if (ir_at(ir, label)->decor)
+        write_decorations(e, label);
+    IR_EACH_INST (ir, inst, label) {
+        uint32_t op = ir_op(ir, inst);
+
+        if (has_debug)
+            emit_debug_before(e, function, label, inst);
+        if (!ir_op_computes(op)) {
+            if (inst == terminator && ir_block(ir, label)->construct)
+                emit_merge(e, label);
+            has_sampled_image |= op == SpvOpSampledImage;
+            if (has_sampled_image || has_unusual_pointer(ir, inst) || ir_may_forbid_constant(op))
+                hide_forbidden_constants(e, inst);
+        }
+        if (op == SpvOpBranch)
+            write_label(e, SpvOpBranch, ir_arg(ir, inst, 0));
+        else if (!write_if_usual(e, inst))
+            emit(e, SECTION_CODE, inst);
+    }
+    e->current = (struct ir_location){0};
+}
+
+static void emit_function(struct emitter *e, struct ir_function *function)
+{
     emit_location(e, function->value, true);
     emit(e, SECTION_CODE, function->value);
     VEC_EACH (param, &function->params)
         emit(e, SECTION_CODE, param);
-    IR_EACH_BLOCK (label, function) {
-        uint32_t terminator = ir_terminator(ir, label);
-        bool has_sampled_image = false;
-
-        if (decor_has(ir, label, DECOR_USES_VALUE))
-            declare_needs(e, label);
-        write_label(e, SpvOpLabel, label);
-        add_state(e, label, STARTED | WRITTEN);
-        if (ir_at(ir, label)->decor)
-            write_decorations(e, label);
-        IR_EACH_INST (ir, inst, label) {
-            if (has_debug)
-                emit_debug_before(e, function, label, inst);
-            if (inst == terminator && ir_block(ir, label)->construct)
-                emit_merge(e, label);
-            has_sampled_image |= ir_op(ir, inst) == SpvOpSampledImage;
-            if (has_sampled_image || has_unusual_pointer(ir, inst) ||
-                ir_may_forbid_constant(ir_op(ir, inst)))
-                hide_forbidden_constants(e, inst);
-            if (ir_op(ir, inst) == SpvOpBranch)
-                write_label(e, SpvOpBranch, ir_arg(ir, inst, 0));
-            else if (!write_if_usual(e, &e->out[SECTION_CODE], inst))
-                emit(e, SECTION_CODE, inst);
-        }
-        e->current = (struct ir_location){0};
-    }
+    IR_EACH_BLOCK (label, function)
+        emit_block(e, function, label);
     write_words(e, &e->out[SECTION_CODE], SpvOpFunctionEnd, 0, NULL);
 }
 

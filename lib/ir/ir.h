@@ -76,8 +76,8 @@ struct ir_block {
     uint32_t owner;  /* the header whose merge block or continue target it is */
     uint32_t order;  /* its place in the function's `blocks` */
     uint32_t pred_count;
-    const uint32_t *preds; /* labels, each once, in order */
-    struct dom_node dom;   /* `parent` is a place in `blocks` */
+    uint32_t *preds;     /* labels, each once, in order */
+    struct dom_node dom; /* `parent` is a place in `blocks` */
     uint32_t visit;
 };
 

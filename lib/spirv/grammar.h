@@ -70,6 +70,7 @@ struct grammar_op {
      * in `plain`, whose last entry repeats. */
     uint8_t plain[PLAIN_PREFIX];
     uint16_t plain_min, plain_max;
+    bool has_pairs; /* then their number must be even */
     uint16_t number;
     uint16_t operands; /* in grammar_operands */
     uint16_t traits;   /* enum op_trait */

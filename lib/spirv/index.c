@@ -65,7 +65,7 @@ static bool take_number(struct decoder *d, uint32_t type_id, bool may_be_float)
 static inline bool take_plain(uint8_t *kinds, const struct grammar_op *op, uint32_t word_count)
 {
     memcpy(kinds, op->plain, PLAIN_PREFIX);
-    if (word_count < op->plain_min || word_count > op->plain_max)
+    if (word_count < op->plain_min || word_count > op->plain_max || word_count & op->has_pairs)
         return false;
     if (word_count > PLAIN_PREFIX)
         memset(kinds + PLAIN_PREFIX, op->plain[PLAIN_PREFIX - 1], word_count - PLAIN_PREFIX);
@@ -159,16 +159,12 @@ static bool decode_operands(struct index *ix, struct arena *arena, uint32_t inst
            fault(&d, FAULT_MISSING_OPERAND, cursor_next(&d.cursor)->kind);
 }
 
-/* A phi, a constant of one word, and an extended instruction that is plain. Fails on all else. */
+/* A constant of one word, and an extended instruction that is plain. Fails on all else. */
 static inline bool take_frequent(const struct index *ix, const struct index_inst *inst)
 {
     const uint32_t *words = ix->words + inst->offset;
     uint8_t *kinds = ix->kinds + inst->offset;
 
-    if (inst->opcode == SpvOpPhi && inst->word_count > 3) {
-        memset(kinds + 3, KIND_IdRef, inst->word_count - 3u);
-        return inst->word_count % 2;
-    }
     if (inst->opcode == SpvOpConstant && inst->word_count == 4) {
         uint32_t type = index_def(ix, inst->type), opcode = ix->insts[type].opcode;
 
@@ -321,7 +317,7 @@ APART static uint32_t index_instructions(struct index *ix, struct arena *arena, 
         offset += word_count;
         /* Whether there is a type or a result cannot be predicted, so nothing branches on it. */
         uint32_t id = is_plain ? words[has_type + has_result] & (0 - has_result) : UINT32_MAX;
-        if (id >= dense_bound || defs[id] | op->is_landmark) {
+        if (id >= dense_bound || defs[id]) {
             index_other(ix, arena, inst, op, is_plain);
             continue;
         }
@@ -329,6 +325,8 @@ APART static uint32_t index_instructions(struct index *ix, struct arena *arena, 
         at->id = id;
         defs[id] = inst;
         defs[0] = 0;
+        if (op->is_landmark)
+            note_landmark(ix, arena, inst);
     }
     ix->inst_count = inst;
     return offset;

@@ -333,32 +333,35 @@ static void print_kinds(struct generator *g)
     json_decref(rows);
 }
 
-static bool is_plain(const struct generator *g, const char *kind)
+static bool is_plain(const struct generator *g, const char *kind, size_t place)
 {
     return strcmp(string_at(json_object_get(g->kinds, kind), "category"), "Id") == 0 ||
+           (place % 2 == 0 && strcmp(kind, "PairIdRefIdRef") == 0) ||
            strcmp(kind, "LiteralInteger") == 0;
 }
 
-/* The fields plain, plain_min and plain_max as C text. */
+/* The fields from plain to has_pairs as C text. */
 static json_t *plain_form(const struct generator *g, size_t set, const json_t *operands)
 {
     char kinds[PLAIN_PREFIX * 64];
     int length = 0;
     size_t least = 0, most = 0;
     const char *kind = "NONE";
+    bool has_pairs = false;
 
     for (size_t i = 0; i < json_array_size(operands); i++)
         least += !*string_at(json_array_get(operands, i), "quantifier");
     for (size_t i = 0; i < PLAIN_PREFIX; i++) {
         const json_t *operand = json_array_get(operands, i);
 
-        if (most == i && operand && is_plain(g, kind_name(g, set, string_at(operand, "kind")))) {
+        if (most == i && operand && is_plain(g, kind_name(g, set, string_at(operand, "kind")), i)) {
             kind = string_at(operand, "kind");
             most = *string_at(operand, "quantifier") == '*' ? 0xFFFF : i + 1;
         }
-        length += sprintf(kinds + length, "KIND_%s, ", kind);
+        has_pairs = strcmp(kind, "PairIdRefIdRef") == 0;
+        length += sprintf(kinds + length, "KIND_%s, ", has_pairs ? "IdRef" : kind);
     }
-    return json_sprintf("{%s}, %zu, %zu", kinds, least, most);
+    return json_sprintf("{%s}, %zu, %zu, %d", kinds, least, most, has_pairs);
 }
 
 static bool has_operand(const json_t *operands, const char *kind)

@@ -76,6 +76,9 @@ static void find_calls(struct search *s, struct ir_function *function)
     if (!function->blocks.count)
         return;
     cfg_build(ir, function);
+    if (function->is_leaf)
+        return;
+    uint32_t root_count = s->roots.count;
     IR_EACH_BLOCK (label, function) {
         IR_EACH_INST (ir, inst, label) {
             if (ir_op(ir, inst) == SpvOpFunctionCall) {
@@ -86,6 +89,7 @@ static void find_calls(struct search *s, struct ir_function *function)
             }
         }
     }
+    function->is_leaf = !calls->count && s->roots.count == root_count;
 }
 
 /* The stack holds a function and how many of its calls have been followed. */

@@ -31,7 +31,8 @@ const uint32_t *stretches_find(struct ir *ir, const struct ir_function *function
     uint32_t *stretches = ARENA_NEW(ir->scratch, uint32_t, count);
     /* The last place that a block, or anything in the construct that it heads, can go to. */
     uint32_t *reach = ARENA_ZERO(ir->scratch, uint32_t, count);
-    bool can_end = ir->functions.count > 1 || ir_has_capability(ir, SpvCapabilityRayTracingKHR) ||
+    bool can_end = (ir->function_count > 1 && !function->is_leaf) ||
+                   ir_has_capability(ir, SpvCapabilityRayTracingKHR) ||
                    ir_has_capability(ir, SpvCapabilityRayTracingNV);
 
     for (uint32_t place = count; place-- > 0;) {

@@ -101,6 +101,8 @@ void ir_check(struct ir *ir, struct ir_function *function)
     }
     IR_EACH_BLOCK (label, function) {
         IR_EACH_INST (ir, inst, label) {
+            if (ir_op(ir, inst) == SpvOpFunctionCall && function->is_leaf)
+                broken(ir, inst, "is in a function that is taken to call nothing");
             if (ir_op(ir, inst) == SpvOpPhi)
                 check_phi(ir, inst, ir_block(ir, label));
             else

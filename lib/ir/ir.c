@@ -314,12 +314,14 @@ struct ir_function *ir_add_function(struct ir *ir, uint32_t value)
     *function = (struct ir_function){.value = value, .traits = OP_UNKNOWN, .work = WORK_ALL};
     *ir_aux(ir, value) = ir->functions.count;
     VEC_PUSH(ir->arena, &ir->functions, function);
+    ir->function_count++;
     ir->code_size += 2;
     return function;
 }
 
 void ir_remove_function(struct ir *ir, struct ir_function *function)
 {
+    ir->function_count--;
     ir->code_size -= ir_function_size(ir, function);
     function->blocks.count = function->params.count = 0;
     ir_at(ir, function->value)->op = IR_DEAD;

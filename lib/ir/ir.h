@@ -114,6 +114,7 @@ struct ir_function {
     bool is_entry_point;
     bool is_root; /* something other than a call uses it */
     bool is_recursive;
+    bool is_leaf; /* it names no function. Whoever adds a call to it clears this. */
     uint32_t call_count;
 
     enum inlining inlining;
@@ -188,6 +189,7 @@ struct ir {
     VEC(struct ir_block) blocks;
     VEC(struct ir_location) locations; /* number 0 is nowhere */
     VEC(struct ir_function *) functions;
+    uint32_t function_count; /* of those that have not been removed */
     u32vec sections[SECTION_COUNT];
 
     uint32_t version;

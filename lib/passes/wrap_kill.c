@@ -37,6 +37,7 @@ static bool wrap_kills(struct ir *ir, struct ir_function *function, uint32_t wra
             ir_rewrite(ir, kill, SpvOpReturn, 0, NULL);
         else
             ir_rewrite(ir, kill, SpvOpReturnValue, IR_ARGS(constant_undef(ir, type)));
+        function->is_leaf = false;
         changed = true;
     }
     return changed;

@@ -75,6 +75,8 @@ struct instrument instrument_begin(struct ir *ir, const struct pass_call *call, 
     VEC_EACH (entry, &ir->sections[SECTION_ENTRY_POINTS])
         *instrument_state(&t, ir_arg(ir, entry, ENTRY_FUNCTION)) = FUNCTION_RUNS;
     spread(&t, FUNCTION_RUNS, true);
+    IR_EACH_FUNCTION (ir, function)
+        function->is_leaf = false;
     return t;
 }
 

@@ -22,14 +22,15 @@ SPVMILL_NEED([JANSSON], [jansson], [libjansson-dev])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
   [AC_MSG_WARN([cmocka is missing: "make check" needs the package libcmocka-dev])])
 
-dnl Loading libraries takes longer than optimising a small shader. SQLite would call dlopen only to
-dnl load an extension, which spvmill never asks for, and the linker warns of any call to it.
+dnl Loading libraries takes longer than optimising a small shader, and relocating the program half
+dnl as long. SQLite would call dlopen only to load an extension, which spvmill never asks for, and
+dnl the linker warns of any call to it.
 AC_ARG_ENABLE([static-libraries],
   [AS_HELP_STRING([--enable-static-libraries],
     [link all libraries into the program, the C library too, so that it starts sooner])])
 AC_SUBST([LINKED_LIBS], ["$SQLITE_LIBS $XXHASH_LIBS $ZLIB_LIBS $JANSSON_LIBS"])
 AS_IF([test "$enable_static_libraries" = yes], [
-  static_libs="-static-pie -Wl,--wrap=dlopen,--defsym=__wrap_dlopen=abort $LINKED_LIBS"
+  static_libs="-static -Wl,--wrap=dlopen,--defsym=__wrap_dlopen=abort $LINKED_LIBS"
   usual_libs=$LIBS
   LIBS="$static_libs -pthread -lm $LIBS"
   AC_LINK_IFELSE(

@@ -157,7 +157,11 @@ static void check_result(struct job *job, struct ir *ir, spvmill_module result)
     const struct env *strictest = strictest_environment(job, ix.version);
     if (!check_rules(job, ir, &ix, strictest) && strictest != job->input_rules.env)
         check_rules(job, ir, &ix, job->input_rules.env);
-    assert(!ir->emitted_size || ir->emitted_size == count_instructions(&ix));
+#ifndef NDEBUG
+    if (!job->is_midway && ir->emitted_size != count_instructions(&ix))
+        ir_give_up(ir, "%zu instructions were counted, and %zu emitted", ir->emitted_size,
+                   count_instructions(&ix));
+#endif
     arena_release(scratch, mark);
 }
 
@@ -217,9 +221,8 @@ static void check_attempt(struct job *job, struct attempt *attempt)
     job->is_midway = false;
     if (attempt->run.changed && !job->is_trusted)
         check_result(job, &attempt->ir, attempt->result);
-    attempt->instructions = attempt->run.changed && attempt->ir.emitted_size
-                                ? attempt->ir.emitted_size
-                                : (size_t)job->ledger.instructions;
+    attempt->instructions =
+        attempt->run.changed ? attempt->ir.emitted_size : (size_t)job->ledger.instructions;
     attempt->rules = fold_statistics(&attempt->ir, &attempt->rule_count);
     emit->instructions_removed += ledger->instructions - (int64_t)attempt->instructions;
     emit->changed = emit->instructions_removed;

@@ -329,5 +329,6 @@ bool shortcuts_take(struct pipeline_run *run, struct arena *arena, struct arena 
     if (run->watch)
         run->watch(run, NULL);
     run->ir->code_size = ledger->instructions;
+    run->ir->emitted_size = (size_t)ledger->instructions;
     return true;
 }

@@ -41,8 +41,10 @@ static void classify(struct switcher *s, uint32_t inst)
 
     if (!chain)
         return;
-    bool leads_on = type && ir_op(ir, type) != SpvOpTypeVoid &&
-                    type_content(ir, type) & (HOLDS_OPAQUE | HOLDS_LOGICAL_POINTER);
+    /* Under physical addressing too, a pointer is data only if it was loaded. */
+    bool leads_on = (type_is_pointer(ir, type) && ir_op(ir, inst) != SpvOpLoad) ||
+                    (type && ir_op(ir, type) != SpvOpTypeVoid &&
+                     type_content(ir, type) & (HOLDS_OPAQUE | HOLDS_LOGICAL_POINTER));
     if (ir_op(ir, inst) == SpvOpPhi || ir_traits(ir, inst) & OP_TERMINATOR ||
         (leads_on && ir_op(ir, inst) == SpvOpFunctionCall))
         refuse_use(ir, RULE, ir_arg(ir, chain, 0), inst);

@@ -489,8 +489,10 @@ static void hide_forbidden_constants(struct emitter *e, uint32_t inst)
 
     for (uint32_t n; (n = ir_forbidden_constant(ir, inst)) != NO_OPERAND;) {
         uint32_t constant = ir_arg(ir, inst, n);
-        uint32_t copy =
-            ir_build(ir, inst, SpvOpCopyObject, ir_type(ir, constant), IR_ARGS(constant));
+        uint32_t type = ir_type(ir, constant);
+        bool is_query = ir_op(ir, type_pointee(ir, type)) == SpvOpTypeRayQueryKHR;
+        uint32_t copy = ir_build(ir, inst, is_query ? SpvOpAccessChain : SpvOpCopyObject, type,
+                                 IR_ARGS(constant));
 
         ir_set_arg(ir, inst, n, copy);
         emit(e, SECTION_CODE, copy);

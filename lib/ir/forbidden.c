@@ -1,7 +1,8 @@
 /* forbidden.c: finds the constants that SPIR-V forbids where it allows a variable of that value.
  *
  * Folding can put one there, in code that never runs or that relies on robust access. Emission
- * hides it behind a copy. So it does with an OpSampledImage, of which only a copy may be passed on.
+ * hides it behind a copy. So it does with an OpSampledImage, of which only a copy may be passed on,
+ * and with a pointer to a ray query, which needs an access chain in place of the copy.
  */
 #include "ir/constants.h"
 #include "ir/decor.h"
@@ -95,8 +96,21 @@ static uint32_t sampled_image(const struct ir *ir, uint32_t inst)
     return NO_OPERAND;
 }
 
+/* Inlining can put any pointer in the place of a parameter. */
+static bool takes_derived_query(const struct ir *ir, uint32_t inst)
+{
+    if (ir_op(ir, inst) < SpvOpRayQueryInitializeKHR || !ir_count(ir, inst))
+        return false;
+    uint32_t query = ir_value_or_none(ir_arg(ir, inst, 0)), op = ir_op(ir, query);
+
+    return ir_op(ir, type_pointee(ir, ir_type(ir, query))) == SpvOpTypeRayQueryKHR &&
+           op != SpvOpVariable && op != SpvOpFunctionParameter && op != SpvOpAccessChain;
+}
+
 uint32_t ir_forbidden_constant(struct ir *ir, uint32_t inst)
 {
+    if (takes_derived_query(ir, inst))
+        return 0;
     switch (ir_op(ir, inst)) {
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:

@@ -3,7 +3,7 @@
  * Indexes are signed. One into a runtime array that is empty becomes 0.
  *
  * Refuses: pointers and arrays whose bounds the shader cannot know.
- * Cost:    O(operands of the access chains).
+ * Cost:    O(operands of the access chains); with variable pointers, a few walks of the code.
  */
 #include "analysis/effects.h"
 #include "passes/passes.h"
@@ -55,6 +55,42 @@ static uint32_t clamp_to_value(struct ir *ir, uint32_t chain, uint32_t index, ui
     return clamp_to(ir, chain, index, ir_build(ir, chain, SpvOpISub, type, IR_ARGS(length, one)));
 }
 
+/* A parameter is tagged if some call gives it one. */
+static bool is_variable_pointer(const struct ir *ir, uint32_t pointer)
+{
+    uint32_t root = pointer_root(ir, pointer);
+
+    return ir_op(ir, root) == SpvOpFunctionParameter ? ir_tag(ir, root) : !ir_is_variable(ir, root);
+}
+
+static bool tag_parameters(struct ir *ir, uint32_t call)
+{
+    const struct ir_function *callee = ir_function(ir, ir_arg(ir, call, 0));
+    bool gains = false;
+
+    for (uint32_t i = 0; i < callee->params.count; i++) {
+        uint32_t param = callee->params.at[i];
+
+        if (type_is_pointer(ir, ir_type(ir, param)) && !ir_tag(ir, param) &&
+            is_variable_pointer(ir, ir_arg(ir, call, i + 1))) {
+            ir_set_tag(ir, param, true);
+            gains = true;
+        }
+    }
+    return gains;
+}
+
+static void follow_variable_pointers(struct ir *ir)
+{
+    ir_clear_tags(ir);
+    for (bool gains = ir_has_capability(ir, SpvCapabilityVariablePointersStorageBuffer); gains;) {
+        gains = false;
+        ir_spend(ir, (uint32_t)ir->code_size);
+        EACH_CODE (ir, inst)
+            gains |= ir_op(ir, inst) == SpvOpFunctionCall && tag_parameters(ir, inst);
+    }
+}
+
 /* The length of the runtime array that operand n of a chain indexes. */
 static uint32_t runtime_length(struct ir *ir, uint32_t chain, uint32_t n)
 {
@@ -76,7 +112,7 @@ static uint32_t runtime_length(struct ir *ir, uint32_t chain, uint32_t n)
         ir_refuse(ir, RULE, "%s holds an array whose length the shader cannot know",
                   names_describe(ir, block));
     uint32_t root = pointer_root(ir, block);
-    if (!ir_is_variable(ir, root) && ir_op(ir, root) != SpvOpFunctionParameter)
+    if (is_variable_pointer(ir, block))
         ir_refuse(ir, RULE,
                   "%s is reached through a variable pointer, which OpArrayLength cannot take",
                   names_describe(ir, root));
@@ -141,6 +177,7 @@ bool pass_clamp_indexes(struct ir *ir, const struct pass_call *call)
     if (!ir->structured || !ir->logical)
         ir_refuse(ir, RULE, "only a shader with logical addresses can be made robust");
     module_order_blocks(ir);
+    follow_variable_pointers(ir);
     EACH_CODE (ir, inst) {
         uint32_t type = ir_type(ir, inst);
 

@@ -233,7 +233,8 @@ bool pass_inline(struct ir *ir, const struct pass_call *call)
         }
         u32vec_push(ir->scratch, &hosts, value);
         while (hosts.count)
-            changed |= inline_calls(ir, &p.graph, ir_function(ir, VEC_POP(&hosts)), &hosts);
+            changed |= inline_calls(ir, &p.graph, ir_function(ir, VEC_POP(&hosts)),
+                                    call->variant & INLINE_AS_IS, &hosts);
         if (p.sites.callers && function->call_count && function->blocks.count)
             shrink_signature(&p, function);
         if (candidate) {

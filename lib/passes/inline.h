@@ -6,8 +6,9 @@
 
 /* Inlines the calls in `host` as each callee's `inlining` says, and those that a moved callee
  * brings along. Each such callee has one exit, or never returns. One that was to be moved and
- * cannot be is pushed on `stranded`. Returns whether any call went. */
+ * cannot be is pushed on `stranded`. A call that is yet to be legalised goes only if that
+ * `is_asked_for`. Returns whether any call went. */
 bool inline_calls(struct ir *ir, const struct call_graph *graph, struct ir_function *host,
-                  u32vec *stranded);
+                  bool is_asked_for, u32vec *stranded);
 
 #endif

@@ -4,7 +4,8 @@
  * blocks on either side of a body are joined, and the phis told of their new predecessors, at the
  * end.
  *
- * Skips: a call that would nest too deeply, or bring an abort into a continue construct.
+ * Skips: a call that would nest too deeply, or bring an abort into a continue construct; unless
+ *        inlining was asked for, one whose pointers are yet to be legalised.
  * Cost:  O(code copied), and O(blocks) for a body that is moved.
  */
 #include "passes/inline.h"
@@ -17,6 +18,7 @@
 #include "ir/decor.h"
 #include "ir/types.h"
 #include "passes/merge_return.h"
+#include "passes/passes.h"
 
 /* A call, and where it lies in the host. */
 struct site {
@@ -80,6 +82,15 @@ static bool loses_qualifier(const struct ir *ir, uint32_t call, const struct ir_
         if (asked && asked & ~decor_flags(ir, pointer_root(ir, ir_arg(ir, call, i + 1))))
             return true;
     }
+    return false;
+}
+
+/* Before legalisation, any memory may be passed for a Function pointer. Legalising repairs that. */
+static bool needs_retyping(const struct ir *ir, uint32_t call, const struct ir_function *callee)
+{
+    for (uint32_t i = 0; i < callee->params.count; i++)
+        if (ir_type(ir, callee->params.at[i]) != ir_type(ir, ir_arg(ir, call, i + 1)))
+            return !ir->legalizing;
     return false;
 }
 
@@ -234,10 +245,10 @@ static void close_seams(struct inliner *n)
 }
 
 bool inline_calls(struct ir *ir, const struct call_graph *graph, struct ir_function *host,
-                  u32vec *stranded)
+                  bool is_asked_for, u32vec *stranded)
 {
     struct inliner n = {.ir = ir, .graph = graph, .host = host};
-    bool changed = false;
+    bool changed = false, any_retyping = false;
 
     if (!call_graph_calls(ir, graph, host)->count)
         return false;
@@ -250,7 +261,9 @@ bool inline_calls(struct ir *ir, const struct call_graph *graph, struct ir_funct
         if (callee->inlining == INLINE_NEVER)
             continue;
         cfg_build(ir, callee);
-        if (!fits(ir, site, callee)) {
+        bool retypes = needs_retyping(ir, site.call, callee);
+
+        if (!fits(ir, site, callee) || (retypes && !is_asked_for)) {
             if (callee->inlining == INLINE_BY_MOVE) {
                 callee->inlining = INLINE_NEVER;
                 u32vec_push(ir->scratch, stranded, callee->value);
@@ -261,9 +274,14 @@ bool inline_calls(struct ir *ir, const struct call_graph *graph, struct ir_funct
                    callee->inlining == INLINE_BY_MOVE ? take_body(&n, site, callee)
                                                       : copy_body(&n, site.call, callee));
         changed = true;
+        any_retyping |= retypes;
     }
     if (n.seams.count)
         close_seams(&n);
+    if (any_retyping) {
+        cfg_build(ir, host);
+        pass_fix_storage_class(ir, host, &(struct pass_call){0});
+    }
     if (changed)
         host->work = WORK_ALL;
     return changed;

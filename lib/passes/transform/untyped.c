@@ -201,12 +201,27 @@ static void convert_instruction(struct ir *ir, uint32_t inst)
     }
 }
 
+/* Before legalisation a pointer may be passed for one of another type, but only a typed one. */
+static void check_arguments(struct ir *ir, uint32_t call)
+{
+    const u32vec *params = &ir_function(ir, ir_arg(ir, call, 0))->params;
+
+    for (uint32_t i = 0; i < params->count; i++) {
+        uint32_t given = ir_type(ir, ir_arg(ir, call, i + 1)), taken = ir_type(ir, params->at[i]);
+
+        if (given != taken && (is_converted(ir, given) || is_converted(ir, taken)))
+            ir_refuse(ir, RULE, "a call passes a pointer for one of another type; legalise first");
+    }
+}
+
 /* A chain takes over the indexes of the one before it while that is still typed. */
 static void convert_code(struct ir *ir)
 {
     u32vec users = {0};
 
     EACH_CODE (ir, inst) {
+        if (ir_op(ir, inst) == SpvOpFunctionCall)
+            check_arguments(ir, inst);
         if (!uses_converted(ir, inst))
             continue;
         if (ir_is_chain(ir, inst) || ir_op(ir, inst) == SpvOpCopyObject)

@@ -45,6 +45,16 @@ uint32_t known_result(struct ir *ir, uint32_t inst)
     return constant_is_known(ir, result) ? result : 0;
 }
 
+uint32_t known_case(const struct ir *ir, uint32_t branch, uint32_t selector)
+{
+    uint64_t mask = UINT64_MAX >> (64 - type_width(ir, ir_type(ir, selector)));
+
+    for (uint32_t i = 2; i < ir_count(ir, branch); i += 2)
+        if ((ir_literal64(ir, branch, i) & mask) == constant_bits(ir, selector))
+            return ir_arg(ir, branch, i + 1);
+    return ir_arg(ir, branch, 1);
+}
+
 uint32_t known_target(const struct ir *ir, uint32_t terminator)
 {
     uint32_t op = ir_op(ir, terminator);
@@ -58,10 +68,5 @@ uint32_t known_target(const struct ir *ir, uint32_t terminator)
         return 0;
     if (op == SpvOpBranchConditional)
         return ir_arg(ir, terminator, constant_bits(ir, selector) ? 1 : 2);
-
-    uint64_t mask = UINT64_MAX >> (64 - type_width(ir, ir_type(ir, selector)));
-    for (uint32_t i = 2; i < ir_count(ir, terminator); i += 2)
-        if ((ir_literal64(ir, terminator, i) & mask) == constant_bits(ir, selector))
-            return ir_arg(ir, terminator, i + 1);
-    return ir_arg(ir, terminator, 1);
+    return known_case(ir, terminator, selector);
 }

@@ -25,6 +25,9 @@ static inline bool goes_to(uint32_t goes, uint32_t successor)
     return goes == GOES_ANYWHERE || goes == successor;
 }
 
+/* Where an OpSwitch goes with a constant for its selector. */
+uint32_t known_case(const struct ir *ir, uint32_t branch, uint32_t selector);
+
 /* The one successor that a terminator takes, or 0. */
 uint32_t known_target(const struct ir *ir, uint32_t terminator);
 

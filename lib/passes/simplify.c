@@ -322,12 +322,7 @@ static void simplify_switch(struct simplifier *s, uint32_t branch)
     uint32_t count = ir_count(ir, branch), kept = 2;
 
     if (count > 2 && constant_is_scalar(ir, selector)) {
-        uint64_t mask = UINT64_MAX >> (64 - type_width(ir, ir_type(ir, selector)));
-
-        for (uint32_t i = 2; i < count; i += 2)
-            if ((ir_literal64(ir, branch, i) & mask) == constant_bits(ir, selector))
-                target = ir_arg(ir, branch, i + 1);
-        keep_only(s, target);
+        keep_only(s, known_case(ir, branch, selector));
         return;
     }
     /* Cases that share the default's block fix its place in the order of fall-through. */

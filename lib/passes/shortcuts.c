@@ -237,9 +237,10 @@ static void load(struct ir *ir, spvmill_module module)
     ir_load(ir, ir->arena, ir->scratch, ix);
 }
 
-static spvmill_module normal_form(struct ir *ir, spvmill_module module)
+static spvmill_module normal_form(struct ir *ir, spvmill_module module, bool avoids_unreachable)
 {
     load(ir, module);
+    ir->avoids_unreachable = avoids_unreachable;
     IR_EACH_FUNCTION (ir, function)
         cfg_build(ir, function);
     ir->renumber = true;
@@ -261,8 +262,10 @@ static void compare_with_pass(struct ir *ir, struct pipeline_options options, ui
     if (!run.changed && before.words == after.words)
         return;
 
-    spvmill_module theirs = normal_form(ir, ir_emit(ir, UINT32_MAX));
-    spvmill_module ours = normal_form(ir, normal_form(ir, after));
+    /* Emission makes dead merge blocks up again, and must do so alike on both sides. */
+    bool avoids_unreachable = ir->avoids_unreachable;
+    spvmill_module theirs = normal_form(ir, ir_emit(ir, UINT32_MAX), false);
+    spvmill_module ours = normal_form(ir, normal_form(ir, after, avoids_unreachable), false);
     if (ours.word_count != theirs.word_count ||
         memcmp(ours.words, theirs.words, ours.word_count * sizeof *ours.words) != 0)
         ir_give_up(ir, "the shortcut disagrees with the pass");

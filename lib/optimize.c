@@ -44,14 +44,12 @@ struct attempt {
     const char *failure; /* NULL if there is a result */
 };
 
-/* Measures of a module that is known to be well framed */
-
 static size_t count_instructions(const struct index *ix)
 {
     return ix->inst_count - ix->first_code - ix->line_count;
 }
 
-/* For the input, or a result. */
+/* Of the input or a result, which are known to be well framed. */
 static size_t words_without_debug(const struct job *job, spvmill_module module)
 {
     struct map debug_sets = {0};

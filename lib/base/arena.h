@@ -11,19 +11,9 @@
 #include <stddef.h>
 #include <string.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#include "base/hints.h"
 
-/* For a function that is seldom called; one that would take the registers of the loop that calls
- * it; and one that changes nothing. */
-#ifdef __GNUC__
-#define APART __attribute__((noinline))
-#define COLD __attribute__((cold))
-#define PURE __attribute__((pure))
-#else
-#define APART
-#define COLD
-#define PURE
-#endif
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* The value that setjmp returns at `escape`. */
 enum escape { ESCAPE_NO_MEMORY = 1, ESCAPE_GAVE_UP, ESCAPE_OVER_LIMIT };

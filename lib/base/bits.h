@@ -7,13 +7,6 @@
 
 #define BITS_WORDS(bit_count) (((bit_count) + 63) / 64)
 
-/* Says that memory is soon to be used. */
-#ifdef __GNUC__
-#define PREFETCH(address) __builtin_prefetch(address)
-#else
-#define PREFETCH(address) ((void)(address))
-#endif
-
 static inline bool bits_test(const uint64_t *set, uint32_t bit)
 {
     return set[bit / 64] >> bit % 64 & 1;

@@ -3,6 +3,7 @@ libspvmill_a_SOURCES += \
 	%D%/bits.h \
 	%D%/dominators.c %D%/dominators.h \
 	%D%/flag_syntax.h \
+	%D%/hints.h \
 	%D%/map.c %D%/map.h \
 	%D%/number.h \
 	%D%/spelling.c %D%/spelling.h \

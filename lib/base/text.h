@@ -6,15 +6,6 @@
 
 #include "base/vec.h"
 
-#if defined __MINGW32__ && !defined __clang__
-/* There "printf" means the formats of Microsoft's old library, but C11 code gets ISO C's. */
-#define PRINTF_LIKE(format_at) __attribute__((format(gnu_printf, format_at, (format_at) + 1)))
-#elif defined __GNUC__
-#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
-#else
-#define PRINTF_LIKE(format_at)
-#endif
-
 /* Start one as {.arena = arena}. */
 struct text {
     struct arena *arena;

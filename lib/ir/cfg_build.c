@@ -103,8 +103,7 @@ static void keep_reached(struct builder *b, uint32_t start)
             continue;
         node->block->order = b->count;
         b->ordered[b->count++] = node;
-        EACH_SUCCESSOR(next, b, node)
-        {
+        EACH_SUCCESSOR (next, b, node) {
             if ((*next)->visit != b->reached)
                 reach(b, *next);
             (*next)->pred_count++;
@@ -155,8 +154,7 @@ static void find_preds_and_dominators(const struct builder *b)
     for (uint32_t i = 0; i < b->count; i++) {
         uint32_t label = b->ordered[i]->label;
 
-        EACH_SUCCESSOR(next, b, b->ordered[i])
-        {
+        EACH_SUCCESSOR (next, b, b->ordered[i]) {
             struct ir_block *block = *next;
 
             places[start[block->order + 1]++] = i;
@@ -287,8 +285,7 @@ static void find_constructs(const struct builder *b)
         if (block->construct)
             nest = enter_construct(b, node->label, nest);
         function->max_depth = max_u32(function->max_depth, nest.depth);
-        EACH_SUCCESSOR(next, b, node)
-        {
+        EACH_SUCCESSOR (next, b, node) {
             if (block->construct == CONSTRUCT_SWITCH && !(*next)->roles)
                 (*next)->roles = ROLE_CASE;
             place(*next, nest);

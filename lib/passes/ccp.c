@@ -31,7 +31,18 @@ struct propagator {
     u32vec blocks;  /* that were reached and have not been visited */
 };
 
-static void find_uses(struct propagator *p, const struct ir_function *function)
+static void add_use(struct propagator *p, uint32_t inst, uint32_t n)
+{
+    struct ir *ir = p->ir;
+    uint32_t operand = ir_arg(ir, inst, n);
+
+    if (!ir_is_local(ir, operand) || ir_tag(ir, operand) == VARIES)
+        return;
+    VEC_PUSH(ir->scratch, &p->uses, (struct use){inst, n, p->first_use[operand]});
+    p->first_use[operand] = p->uses.count;
+}
+
+static void find_uses_in_phis(struct propagator *p, const struct ir_function *function)
 {
     struct ir *ir = p->ir;
 
@@ -44,19 +55,10 @@ static void find_uses(struct propagator *p, const struct ir_function *function)
         IR_EACH_INST (ir, inst, label)
             p->first_use[inst] = 0;
     }
-    IR_EACH_BLOCK (label, function) {
-        IR_EACH_INST (ir, inst, label) {
-            for (uint32_t n = 0; n < ir_count(ir, inst); n++) {
-                uint32_t operand = ir_arg(ir, inst, n);
-
-                if (!ir_is_local(ir, operand) ||
-                    (ir_op(ir, operand) == SpvOpLabel && ir_op(ir, inst) != SpvOpPhi))
-                    continue;
-                VEC_PUSH(ir->scratch, &p->uses, (struct use){inst, n, p->first_use[operand]});
-                p->first_use[operand] = p->uses.count;
-            }
-        }
-    }
+    IR_EACH_BLOCK (label, function)
+        IR_EACH_PHI (ir, phi, label)
+            for (uint32_t n = 0; n < ir_count(ir, phi); n++)
+                add_use(p, phi, n);
 }
 
 /* `constant` is 0 for a value that is not known. */
@@ -67,7 +69,8 @@ static void lower(struct propagator *p, uint32_t value, uint32_t constant)
 
     if (tag != old) {
         ir_set_tag(p->ir, value, tag);
-        u32vec_push(p->ir->scratch, &p->lowered, value);
+        if (p->first_use[value])
+            u32vec_push(p->ir->scratch, &p->lowered, value);
     }
 }
 
@@ -131,7 +134,7 @@ static void tell_users(struct propagator *p, uint32_t value)
 
         if (ir_op(ir, use.inst) == SpvOpPhi)
             meet_input(p, use.inst, use.n);
-        else if (p->goes[ir_block(ir, ir_block_of(ir, use.inst))->order] != GOES_NOWHERE)
+        else
             evaluate(p, use.inst);
     }
 }
@@ -145,9 +148,15 @@ static void propagate(struct propagator *p, uint32_t entry)
     while (p->blocks.count) {
         uint32_t label = VEC_POP(&p->blocks);
 
-        IR_EACH_INST (ir, inst, label)
-            if (ir_op(ir, inst) != SpvOpPhi)
-                evaluate(p, inst);
+        IR_EACH_INST (ir, inst, label) {
+            if (ir_op(ir, inst) == SpvOpPhi)
+                continue;
+            evaluate(p, inst);
+            /* Most values vary from the start, and need never hear of their operands again. */
+            for (uint32_t n = 0; ir_tag(ir, inst) != VARIES && n < ir_count(ir, inst); n++)
+                if (ir_op(ir, ir_value_or_none(ir_arg(ir, inst, n))) != SpvOpLabel)
+                    add_use(p, inst, n);
+        }
         while (p->lowered.count)
             tell_users(p, VEC_POP(&p->lowered));
     }
@@ -203,7 +212,7 @@ bool pass_ccp(struct ir *ir, struct ir_function *function, const struct pass_cal
 
     (void)call;
     ir_clear_tags(ir);
-    find_uses(&p, function);
+    find_uses_in_phis(&p, function);
     propagate(&p, function->blocks.at[0]);
     IR_EACH_BLOCK (label, function) {
         IR_EACH_INST (ir, inst, label) {

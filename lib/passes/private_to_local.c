@@ -4,7 +4,7 @@
  * the same one: they are all entry points, or there is only one. Each gets a variable of its own.
  *
  * Skips: a variable whose address goes anywhere but into loads, stores and access chains.
- * Cost:  two walks of the code, if the module has a Private variable.
+ * Cost:  a walk of the code, if the module has a Private variable.
  */
 #include "analysis/call_graph.h"
 #include "ir/cfg.h"
@@ -19,11 +19,17 @@ struct candidate {
     bool stays;
 };
 
+struct use {
+    struct ir_function *function;
+    uint32_t inst, n;
+};
+
 /* The tag of a candidate, and of each pointer into it, is 1 + its place. */
 struct localizer {
     struct ir *ir;
     VEC(struct candidate) candidates;
-    bool *runs_once; /* by function number */
+    bool *runs_once;      /* by function number */
+    VEC(struct use) uses; /* in the order of the code */
 };
 
 static struct candidate *candidate_of(const struct localizer *l, uint32_t operand)
@@ -120,8 +126,8 @@ static bool derives_pointer(const struct ir *ir, uint32_t inst)
     return ir_is_chain(ir, inst) || ir_op(ir, inst) == SpvOpCopyObject;
 }
 
-static void note_use(struct localizer *l, const struct ir_function *function, uint32_t inst,
-                     uint32_t n, struct candidate *candidate)
+static void note_use(struct localizer *l, struct ir_function *function, uint32_t inst, uint32_t n,
+                     struct candidate *candidate)
 {
     struct ir *ir = l->ir;
     bool is_second = candidate->user && candidate->user != function;
@@ -130,6 +136,7 @@ static void note_use(struct localizer *l, const struct ir_function *function, ui
         (is_second && !(function->is_entry_point && candidate->user->is_entry_point)))
         candidate->stays = true;
     candidate->user = function;
+    VEC_PUSH(ir->scratch, &l->uses, (struct use){function, inst, n});
     if (derives_pointer(ir, inst))
         ir_set_tag(ir, inst, ir_tag(ir, candidate->variable));
 }
@@ -180,24 +187,17 @@ static uint32_t local_for(struct ir *ir, struct ir_function *function, struct ca
     return local;
 }
 
-static void rewrite_uses(struct localizer *l, struct ir_function *function)
+static void rewrite_use(struct localizer *l, struct use use)
 {
     struct ir *ir = l->ir;
+    struct candidate *candidate = candidate_of(l, ir_arg(ir, use.inst, use.n));
 
-    IR_EACH_BLOCK (label, function) {
-        IR_EACH_INST (ir, inst, label) {
-            for (uint32_t i = 0; i < min_u32(ir_count(ir, inst), 2); i++) {
-                struct candidate *candidate = candidate_of(l, ir_arg(ir, inst, i));
-
-                if (!candidate || candidate->stays)
-                    continue;
-                if (ir_arg(ir, inst, i) == candidate->variable)
-                    ir_set_arg(ir, inst, i, local_for(ir, function, candidate));
-                if (derives_pointer(ir, inst))
-                    make_local_pointer(ir, inst);
-            }
-        }
-    }
+    if (candidate->stays)
+        return;
+    if (ir_arg(ir, use.inst, use.n) == candidate->variable)
+        ir_set_arg(ir, use.inst, use.n, local_for(ir, use.function, candidate));
+    if (derives_pointer(ir, use.inst))
+        make_local_pointer(ir, use.inst);
 }
 
 static void unlist_locals(struct ir *ir)
@@ -239,8 +239,8 @@ bool pass_private_to_local(struct ir *ir, const struct pass_call *call)
         any |= l.candidates.at[i].user && !l.candidates.at[i].stays;
     if (!any)
         return false;
-    IR_EACH_FUNCTION (ir, function)
-        rewrite_uses(&l, function);
+    for (uint32_t i = 0; i < l.uses.count; i++)
+        rewrite_use(&l, l.uses.at[i]);
     unlist_locals(ir);
     return true;
 }

@@ -160,7 +160,8 @@ static void find_uses(struct localizer *l, struct ir_function *function)
     /* A phi may have come before its operand. */
     IR_EACH_BLOCK (label, function)
         IR_EACH_PHI (ir, phi, label)
-            keep_operands(l, phi, 0);
+            if (type_is_pointer(ir, ir_type(ir, phi)))
+                keep_operands(l, phi, 0);
 }
 
 static void make_local_pointer(struct ir *ir, uint32_t pointer)

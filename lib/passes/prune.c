@@ -23,28 +23,30 @@ struct pruner {
     uint32_t local_size; /* a LocalSize that a WorkgroupSize need not repeat, or 0 */
 };
 
-static inline void mark(struct pruner *p, uint32_t operand)
+static inline void mark(struct pruner *p, uint32_t value)
 {
     struct ir *ir = p->ir;
 
-    if (ir_is_local(ir, operand) | ir_tag(ir, ir_value_or_none(operand)))
+    if (ir_at(ir, value)->block || ir_tag(ir, value))
         return;
-    ir_set_tag(ir, operand, true);
-    u32vec_push(ir->scratch, &p->stack, operand);
+    ir_set_tag(ir, value, true);
+    u32vec_push(ir->scratch, &p->stack, value);
 }
 
 static inline void mark_operands(struct pruner *p, uint32_t value)
 {
     struct ir *ir = p->ir;
-    const uint32_t *args = ir_args(ir, value);
+    const uint32_t *args = ir->pool.at + ir_at(ir, value)->args;
 
-    for (uint32_t i = 0, count = ir_count(ir, value); i < count; i++)
-        mark(p, args[i]);
-    mark(p, ir_type(ir, value));
-    if (decor_has(ir, value, DECOR_USES_VALUE))
+    for (const uint32_t *end = args + ir_count(ir, value); args < end; args++)
+        if (ir_is_value(*args))
+            mark(p, ir_resolve(ir, *args));
+    if (!ir_tag(ir, ir_type(ir, value)))
+        mark(p, ir_type(ir, value));
+    if (ir->decor_seen & DECOR_USES_VALUE)
         IR_EACH_DECORATION (ir, decoration, value)
             for (uint32_t i = DECOR_PARAMETERS; i < ir_count(ir, decoration); i++)
-                mark(p, ir_arg(ir, decoration, i));
+                mark(p, ir_value_or_none(ir_arg(ir, decoration, i)));
 }
 
 static void mark_reachable(struct pruner *p)

@@ -109,13 +109,14 @@ static void note_operand(struct splitter *s, uint32_t inst, uint32_t n, uint32_t
     }
 }
 
-static void note_operands(struct splitter *s, uint32_t inst)
+static inline void note_operands(struct splitter *s, uint32_t inst)
 {
-    const uint32_t *args = ir_args(s->ir, inst);
+    for (uint32_t i = 0; i < ir_count(s->ir, inst); i++) {
+        uint32_t value = ir_value_or_none(ir_arg(s->ir, inst, i));
 
-    for (uint32_t i = 0; i < ir_count(s->ir, inst); i++)
-        if (ir_tag(s->ir, ir_value_or_none(args[i])))
-            note_operand(s, inst, i, args[i]);
+        if (ir_tag(s->ir, value))
+            note_operand(s, inst, i, value);
+    }
 }
 
 static void find_uses(struct splitter *s)
@@ -128,7 +129,8 @@ static void find_uses(struct splitter *s)
                 note_operands(s, inst);
     IR_EACH_BLOCK (label, s->function)
         IR_EACH_PHI (ir, phi, label)
-            note_operands(s, phi);
+            if (type_is_pointer(ir, ir_type(ir, phi)))
+                note_operands(s, phi);
 }
 
 /* Whether a part of what a pointer leads to may be written, or be needed in memory. */

@@ -80,11 +80,10 @@ void scan_function(struct variable_scan *scan, struct ir_function *function)
         IR_EACH_INST (ir, inst, label) {
             uint32_t op = ir_op(ir, inst);
 
-            if (ir_op_computes(op))
+            if (ir_op_computes(op) || op == SpvOpPhi)
                 continue;
-            const uint32_t *args = ir_args(ir, inst);
             for (uint32_t i = 0, count = ir_count(ir, inst); i < count; i++)
-                if (ir_is_value(args[i]) && ir_tag(ir, args[i]))
+                if (ir_tag(ir, ir_value_or_none(ir_arg(ir, inst, i))))
                     note_use(scan, function, inst, i);
             scan->calls += op == SpvOpFunctionCall || (op > SpvOpUnreachable && op < IR_FIRST_GLSL);
         }

@@ -3,8 +3,7 @@
 #define SPVMILL_BASE_HINTS_H
 
 #ifdef __GNUC__
-#define APART __attribute__((noinline)) /* it would take the registers of the loop that calls it \
-                                         */
+#define APART __attribute__((noinline)) /* it would take the registers of its caller's loop */
 #define COLD __attribute__((cold))      /* it is seldom called */
 #define PURE __attribute__((pure))      /* it changes nothing */
 #define PREFETCH(address) __builtin_prefetch(address)

@@ -12,9 +12,9 @@ static uint32_t content_size(const struct ir_inst *inst)
 
 static bool is_unique_type(uint32_t op)
 {
-    return grammar_traits[op] & OP_TYPE && op != SpvOpTypeArray &&
-           op != SpvOpTypeRuntimeArray && op != SpvOpTypeStruct && op != SpvOpTypePointer &&
-           op != SpvOpTypeUntypedPointerKHR && op != SpvOpTypeNodePayloadArrayAMDX;
+    return grammar_traits[op] & OP_TYPE && op != SpvOpTypeArray && op != SpvOpTypeRuntimeArray &&
+           op != SpvOpTypeStruct && op != SpvOpTypePointer && op != SpvOpTypeUntypedPointerKHR &&
+           op != SpvOpTypeNodePayloadArrayAMDX;
 }
 
 /* Any type but an aggregate or a pointer may be declared only once, however it is decorated. */

@@ -76,8 +76,7 @@ static const char *fault_of(struct ir *ir, uint32_t inst)
     case SpvOpVariable:
         return cannot_be_local(ir, type_pointee(ir, type))
                    ? "an image, a sampler or a buffer stays in a local variable, as when a local "
-                     "array "
-                     "of them has an index that is not known"
+                     "array of them has an index that is not known"
                    : NULL;
     case SpvOpPhi:
     case SpvOpSelect:

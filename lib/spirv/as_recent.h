@@ -48,8 +48,7 @@ static inline uint64_t recent_chunk(struct token token, uint32_t n)
     return chunk & mask;
 }
 
-/* Where the value of a token with this meaning is kept; it is 0 if it is not known, or forgotten.
- */
+/* Where the value of a token with this meaning is kept. It is 0 if unknown, or forgotten. */
 static inline uint32_t *recent_value(struct recent *recent, uint32_t meaning, struct token token)
 {
     uint32_t tag = meaning << 8 | token.length;

@@ -73,8 +73,11 @@ struct signature_term {
 
 #define TERM_LIKENESS (TERM_SAME_TYPE | TERM_SAME_WIDTH | TERM_SAME_COUNT | TERM_SAME_COMPONENT)
 #define TERM_ENOUGH(classes, asks_more) ((asks_more) ? 0 : (classes) ? (classes) : TYPE_ANY)
+/* clang-format off */
 #define SIGNATURE_TERM(classes, counts, widths, flags, other) \
-    {classes, counts, widths, flags, other, {TERM_ENOUGH(classes, (counts) | (widths) | (flags)), \
-    TERM_ENOUGH(classes, (counts) | (widths) | (other) | ((flags) & ~TERM_LIKENESS))}}
+    {classes, counts, widths, flags, other,                   \
+     {TERM_ENOUGH(classes, (counts) | (widths) | (flags)),    \
+      TERM_ENOUGH(classes, (counts) | (widths) | (other) | ((flags) & ~TERM_LIKENESS))}}
+/* clang-format on */
 
 #endif

@@ -210,13 +210,13 @@ COLD bool val_error(struct val *v, enum val_rule rule, uint32_t inst, const char
 /* The same for a rule whose VUID depends on the case. `vuid` lacks its "VUID-". */
 PRINTF_LIKE(5)
 COLD bool val_error_vuid(struct val *v, enum val_rule rule, const char *vuid, uint32_t inst,
-                    const char *format, ...);
+                         const char *format, ...);
 
 /* Whether an error was reported at this instruction. */
 bool val_is_faulty(const struct val *v, uint32_t inst);
 
 /* Texts for messages, which cost nothing when no message is wanted. */
-COLD const char *val_name(struct val *v, uint32_t id);      /* "%main" */
+COLD const char *val_name(struct val *v, uint32_t id); /* "%main" */
 const char *val_op_name(struct val *v, uint32_t inst); /* "OpLoad", or "Sqrt" for an OpExtInst */
 const char *val_model_names(struct val *v, uint32_t models); /* "Vertex or Fragment" */
 /* The grammar's name for the operand at a word: "Coordinate", "Result Type". */

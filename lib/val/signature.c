@@ -145,9 +145,8 @@ static inline const char *relate(const struct val *v, uint32_t flags, const stru
     return NULL;
 }
 
-bool val_term(struct val *v, uint32_t inst, uint32_t word,
-                       const struct signature_term *term, const struct val_type *type,
-                       uint32_t first_word)
+bool val_term(struct val *v, uint32_t inst, uint32_t word, const struct signature_term *term,
+              const struct val_type *type, uint32_t first_word)
 {
     if (term->flags & TERM_PTR) {
         if (!(type->is & TYPE_POINTER))
@@ -180,7 +179,8 @@ bool val_expect(struct val *v, uint32_t inst, uint32_t word, uint32_t classes, u
 {
     if (val_type_is(val_type_at(v, inst, word), classes, width, count))
         return true;
-    struct signature_term term = {.classes = classes, .counts = count && count < 32 ? 1u << count : 0,
+    struct signature_term term = {.classes = classes,
+                                  .counts = count && count < 32 ? 1u << count : 0,
                                   .widths = (uint8_t)(width / 8)};
     return report(v, inst, word, describe_term(v, &term));
 }

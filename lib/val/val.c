@@ -3,7 +3,7 @@
 
 static val_check *const checks[] = {
 #define LIST_CHECK(name) val_check_##name,
-                                    GRAMMAR_CHECKS(LIST_CHECK)
+    GRAMMAR_CHECKS(LIST_CHECK)
 #undef LIST_CHECK
 };
 
@@ -46,10 +46,11 @@ static inline void apply_row(struct val *v, uint32_t inst, const struct grammar_
     if ((op->term_count && !signature_holds(v, inst, op, first_word)) || !op->check_count)
         return;
     uint32_t sorts = val_result_type(v, inst)->sort | v->facts[inst].operand_sorts;
-    uint32_t count =
-        sorts & (SORT_LOGICAL_POINTER | SORT_STORAGE_ONLY) ? op->check_count : op->usual_check_count;
+    uint32_t count = sorts & (SORT_LOGICAL_POINTER | SORT_STORAGE_ONLY) ? op->check_count
+                                                                        : op->usual_check_count;
 
-    for (uint32_t i = 0, error_count = v->error_count; i < count && v->error_count == error_count; i++)
+    for (uint32_t i = 0, error_count = v->error_count; i < count && v->error_count == error_count;
+         i++)
         checks[op->checks[i]](v, inst);
 }
 

@@ -126,8 +126,9 @@ static void add_term(struct generator *g, const char *text)
         add_atom(&term, atom);
         text += length + (text[length] == ',');
     }
-    json_array_append_new(g->terms, json_sprintf("SIGNATURE_TERM(%s0, %lu, %lu, %s0, %lu)", term.classes,
-                                                 term.counts, term.widths, term.flags, term.other));
+    json_array_append_new(g->terms,
+                          json_sprintf("SIGNATURE_TERM(%s0, %lu, %lu, %s0, %lu)", term.classes,
+                                       term.counts, term.widths, term.flags, term.other));
 }
 
 json_t *rules_of(struct generator *g, const json_t *row)
@@ -150,7 +151,8 @@ json_t *rules_of(struct generator *g, const json_t *row)
             usual_count = check_count;
     }
     return json_sprintf("%zu, %zu, {%lu, %lu, %lu}, %zu, %zu", first_term,
-                        json_array_size(g->terms) - first_term, checks[0], checks[1], checks[2], check_count, usual_count);
+                        json_array_size(g->terms) - first_term, checks[0], checks[1], checks[2],
+                        check_count, usual_count);
 }
 
 void print_checks(const struct generator *g, const char *path)

@@ -25,9 +25,11 @@ struct builder {
     uint32_t count;
 };
 
-#define EACH_SUCCESSOR(next, b, node)                                                   \
-    for (struct ir_block **next = (b)->successors.at + (node)->first_successor,         \
-                         **next##_end = (b)->successors.at + (node)[1].first_successor; \
+typedef struct ir_block *const *successor_place;
+
+#define EACH_SUCCESSOR(next, b, node)                                                 \
+    for (successor_place next = (b)->successors.at + (node)->first_successor,         \
+                         next##_end = (b)->successors.at + (node)[1].first_successor; \
          (next) < next##_end; (next)++)
 
 /* On the stack, the number of a node whose successors have all been pushed. */

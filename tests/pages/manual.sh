@@ -170,7 +170,7 @@ is_shown() {
         # shellcheck disable=SC2016
         pattern=$(sed -E 's/[][\\*^$()+?{}|]/\\&/g; s/ *\.\.\./.*/g; s/ +/ +/g
                           s/[0-9][0-9.]*/[0-9.]+/g' <<<"$line")
-        cat stderr stdout | grep -Eq "^$pattern\$" || fail "the page shows, but it does not: $line"
+        grep -Eq "^$pattern\$" stderr stdout || fail "the page shows, but it does not: $line"
     done < <(printf %s "$1")
 }
 

@@ -234,6 +234,19 @@ static uint32_t claim(const struct builder *b, uint32_t header, uint32_t label, 
     return label;
 }
 
+/* Outside shaders, blocks are joined with no regard to the merge instructions that name them. */
+static bool is_stale_hint(const struct builder *b, uint32_t header)
+{
+    const struct ir *ir = b->ir;
+    uint32_t merge = cfg_merge(ir, header);
+
+    if (!merge || ir_block(ir, merge)->visit != b->reached)
+        return false;
+    return ir_block(ir, merge)->roles & ROLE_MERGE ||
+           (ir_block(ir, header)->construct == CONSTRUCT_LOOP &&
+            (merge == header || merge == cfg_continue(ir, header)));
+}
+
 /* Returns where the successors of a header lie. */
 static struct nest enter_construct(const struct builder *b, uint32_t header, struct nest outside)
 {
@@ -284,6 +297,8 @@ static void find_constructs(const struct builder *b)
         if (!block->construct && node[1].first_successor - node->first_successor == 2 &&
             needs_selection(ir, node->label))
             cfg_set_construct(ir, node->label, CONSTRUCT_IF, 0, 0);
+        if (block->construct && !ir->structured && is_stale_hint(b, node->label))
+            cfg_set_construct(ir, node->label, CONSTRUCT_NONE, 0, 0);
         if (block->construct)
             nest = enter_construct(b, node->label, nest);
         function->max_depth = max_u32(function->max_depth, nest.depth);

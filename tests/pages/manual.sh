@@ -48,7 +48,6 @@ declare -A elsewhere=(
 declare -A instances=(
     ['build/tests/fuzz/fuzz -o FOLDER TARGET FILE']='build/tests/fuzz/fuzz -o found val doc/examples/spirv/blur.frag.spv'
     ['tests/corpus/same-result quick|N|all -- FLAGS']='tests/corpus/same-result all -- -O'
-    ['tests/corpus/same-result all']='tests/corpus/same-result all -- -O'
 )
 
 # Code in the pages that only looks like a command.

@@ -99,12 +99,10 @@ bool keeping_needs_defaults(const char *flags)
     return strstr(flags, FREEZE);
 }
 
-/* SPIR-V may be too old for the memory model, and an untyped pointer has no bounds. Nor can one
- * say that an array which is accessed whole lies in a BufferBlock, under the rules for storage. */
+/* SPIR-V may be too old for the memory model, and an untyped pointer has no bounds. */
 bool keeping_allows_refusal(const char *flags, const spvmill_diagnostic *error)
 {
     if (strcmp(error->rule, "memory-model") == 0)
         return strstr(error->message, "needs SPIR-V 1.3");
-    return strstr(flags, UNTYPED) && (strcmp(error->rule, "robust-access") == 0 ||
-                                      strstr(error->message, "the rules for uniform buffers"));
+    return strstr(flags, UNTYPED) && strcmp(error->rule, "robust-access") == 0;
 }

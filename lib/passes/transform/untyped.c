@@ -2,7 +2,7 @@
  *
  * Refuses: an instruction whose meaning depends on what such a pointer points to, and that has no
  *          untyped form.
- * Cost:    one walk of the code, and a few of the records.
+ * Cost:    a few walks of the code, and of the records.
  */
 #include "ir/debug.h"
 #include "passes/passes.h"
@@ -119,6 +119,77 @@ static bool lacks_layout(const struct ir *ir, uint32_t pointer)
            (ir->decor_seen & DECOR_BUFFER_BLOCK &&
             type_storage(ir, ir_type(ir, pointer)) == SpvStorageClassUniform &&
             !decor_has(ir, type, DECOR_BLOCK | DECOR_BUFFER_BLOCK));
+}
+
+static bool is_aggregate(const struct ir *ir, uint32_t type)
+{
+    return type_is_array(ir, type) || ir_op(ir, type) == SpvOpTypeStruct;
+}
+
+/* True only if a type that is laid out for a storage buffer is so for a uniform buffer too. */
+static bool suits_uniform_buffer(const struct ir *ir, uint32_t type)
+{
+    for (; type_is_array(ir, type); type = ir_arg(ir, type, 0))
+        if (decor_number(ir, type, SpvDecorationArrayStride, 0) % 16)
+            return false;
+    for (uint32_t i = 0; ir_op(ir, type) == SpvOpTypeStruct && i < ir_count(ir, type); i++)
+        if (is_aggregate(ir, ir_arg(ir, type, i)) ||
+            ir_op(ir, ir_arg(ir, type, i)) == SpvOpTypeMatrix)
+            return false;
+    return true;
+}
+
+static bool is_buffer_block(const struct ir *ir, uint32_t value)
+{
+    return ir_op(ir, value) == SpvOpVariable &&
+           ir_literal(ir, value, 0) == SpvStorageClassUniform &&
+           decor_has(ir, type_without_arrays(ir, pointee_of(ir, value)), DECOR_BUFFER_BLOCK);
+}
+
+/* What is accessed whole through an untyped Uniform pointer is held to the rules for uniform
+ * buffers, even in a BufferBlock. */
+static bool needs_storage_rules(struct ir *ir, uint32_t pointer)
+{
+    if (!lacks_layout(ir, pointer) || suits_uniform_buffer(ir, pointee_of(ir, pointer)))
+        return false;
+    for (; ir_is_chain(ir, pointer) || ir_op(ir, pointer) == SpvOpCopyObject;
+         pointer = ir_arg(ir, pointer, 0))
+        ir_spend(ir, 1);
+    return is_buffer_block(ir, pointer);
+}
+
+static bool needs_storage_buffers(struct ir *ir)
+{
+    EACH_CODE (ir, inst) {
+        uint32_t op = ir_op(ir, inst);
+        uint32_t count = op == SpvOpCopyMemory ? 2 : op == SpvOpLoad || op == SpvOpStore;
+
+        for (uint32_t i = 0; i < count; i++)
+            if (needs_storage_rules(ir, ir_arg(ir, inst, i)))
+                return true;
+    }
+    return false;
+}
+
+/* Makes each BufferBlock a Block in StorageBuffer, which takes the same kind of descriptor. */
+static void move_buffer_blocks(struct ir *ir, const struct pass_call *call)
+{
+    IR_EACH_GLOBAL (ir, global) {
+        if (is_buffer_block(ir, global)) {
+            ir_set_arg(ir, global, 0, ir_lit(ir, SpvStorageClassStorageBuffer));
+            variable_retype(ir, global, pointee_of(ir, global));
+        }
+    }
+    for (uint32_t value = 1; value < ir->value_count; value++) {
+        if (ir_op(ir, value) == SpvOpTypeStruct && decor_has(ir, value, DECOR_BUFFER_BLOCK)) {
+            decor_drop(ir, value, DECOR_BUFFER_BLOCK);
+            decor_add(ir, value, SpvDecorationBlock, 0, NULL);
+        }
+    }
+    IR_EACH_FUNCTION (ir, function)
+        pass_fix_storage_class(ir, function, call);
+    if (ir->version < SPIRV_VERSION(3))
+        module_add_extension(ir, "SPV_KHR_storage_buffer_storage_class");
 }
 
 /* Has a chain start where the chain or copy before it does. */
@@ -246,9 +317,12 @@ bool pass_convert_to_untyped(struct ir *ir, const struct pass_call *call)
     bool in_workgroup = shares_only_blocks(ir);
     u32vec types = {0};
 
-    (void)call;
     if (!grammar_op(SpvOpTypeUntypedPointerKHR)->name)
         ir_refuse(ir, RULE, "this build's SPIRV-Headers lack SPV_KHR_untyped_pointers");
+    if (ir->decor_seen & DECOR_BUFFER_BLOCK && needs_storage_buffers(ir)) {
+        module_order_blocks(ir);
+        move_buffer_blocks(ir, call);
+    }
     for (uint32_t value = 1; value < ir->value_count; value++)
         if (has_layout(ir, value, in_workgroup))
             u32vec_push(ir->scratch, &types, value);

@@ -5,6 +5,7 @@
 #include "ir/constants.h"
 #include "ir/debug.h"
 #include "ir/decor.h"
+#include "ir/table.h"
 #include "ir/types.h"
 
 static _Noreturn void fail(struct ir *ir, const char *rule, struct text *message)
@@ -229,6 +230,21 @@ uint32_t ir_build_pointer_to_part(struct ir *ir, uint32_t extract, uint32_t befo
     uint32_t chain = ir_build(ir, before, SpvOpAccessChain, type, count, args);
     decor_pass_non_uniform(ir, args[0], chain);
     return chain;
+}
+
+uint32_t ir_store_second_result(struct ir *ir, uint32_t inst)
+{
+    uint32_t pointer = ir_arg(ir, inst, 1), second_type = type_pointee(ir, ir_type(ir, pointer));
+    uint32_t op = ir_op(ir, inst) == IR_GLSL(Modf) ? IR_GLSL(ModfStruct) : IR_GLSL(FrexpStruct);
+    uint32_t type =
+        ir_intern(ir, ir_new(ir, SpvOpTypeStruct, 0, IR_ARGS(ir_type(ir, inst), second_type)));
+    uint32_t both = ir_build(ir, inst, op, type, IR_ARGS(ir_arg(ir, inst, 0)));
+    uint32_t second =
+        ir_build(ir, inst, SpvOpCompositeExtract, second_type, IR_ARGS(both, ir_lit(ir, 1)));
+    uint32_t store = ir_build(ir, inst, SpvOpStore, 0, IR_ARGS(pointer, second));
+
+    ir_rewrite(ir, inst, SpvOpCompositeExtract, IR_ARGS(both, ir_lit(ir, 0)));
+    return store;
 }
 
 static void unlink_inst(struct ir *ir, uint32_t value)

@@ -572,6 +572,9 @@ uint32_t ir_build_variable(struct ir *ir, struct ir_function *function, uint32_t
 /* For an OpCompositeExtract from an OpLoad, a new access chain to the part that it takes. */
 uint32_t ir_build_pointer_to_part(struct ir *ir, uint32_t extract, uint32_t before);
 
+/* Has a Modf or Frexp take both results from its twin, and store the second. Returns the store. */
+uint32_t ir_store_second_result(struct ir *ir, uint32_t inst);
+
 /* ir_insert, but for the use counts. */
 static inline void ir_link(struct ir *ir, uint32_t value, uint32_t before)
 {

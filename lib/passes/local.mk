@@ -89,6 +89,8 @@ libspvmill_a_SOURCES += \
 	%D%/transform/robust.c \
 	%D%/transform/split_samplers.c \
 	%D%/transform/untyped.c \
+	%D%/transform/untyped_layout.c \
+	%D%/transform/untyped_layout.h \
 	%D%/transform/volatile.c \
 	%D%/word_edits.c %D%/word_edits.h \
 	%D%/wrap_kill.c

@@ -8,4 +8,4 @@ optimize_mutants_SOURCES = %D%/mutants.c
 optimize_mutants_CPPFLAGS = $(TEST_CPPFLAGS)
 optimize_mutants_LDADD = $(TEST_LIBS)
 
-EXTRA_DIST += %D%/same-result
+EXTRA_DIST += %D%/own %D%/own-results %D%/same-result

@@ -127,24 +127,12 @@ static bool open_copy(const struct variable_scan *scan, uint32_t copy)
     return true;
 }
 
-/* Modf and Frexp have twins that return both results. */
 static bool open_second_result(const struct variable_scan *scan, uint32_t inst)
 {
-    struct ir *ir = scan->ir;
-    uint32_t pointer = ir_arg(ir, inst, 1);
-    uint32_t second_type = type_pointee(ir, ir_type(ir, pointer));
-    uint32_t op = ir_op(ir, inst) == IR_GLSL(Modf) ? IR_GLSL(ModfStruct) : IR_GLSL(FrexpStruct);
-
-    if (!could_be_promoted(scan, pointer) || decor_has(ir, inst, DECOR_FLOAT_MODE))
+    if (!could_be_promoted(scan, ir_arg(scan->ir, inst, 1)) ||
+        decor_has(scan->ir, inst, DECOR_FLOAT_MODE))
         return false;
-    uint32_t type =
-        ir_intern(ir, ir_new(ir, SpvOpTypeStruct, 0, IR_ARGS(ir_type(ir, inst), second_type)));
-    uint32_t both = ir_build(ir, inst, op, type, IR_ARGS(ir_arg(ir, inst, 0)));
-    uint32_t second =
-        ir_build(ir, inst, SpvOpCompositeExtract, second_type, IR_ARGS(both, ir_lit(ir, 1)));
-
-    ir_build(ir, inst, SpvOpStore, 0, IR_ARGS(pointer, second));
-    ir_rewrite(ir, inst, SpvOpCompositeExtract, IR_ARGS(both, ir_lit(ir, 0)));
+    ir_store_second_result(scan->ir, inst);
     return true;
 }
 

@@ -170,19 +170,6 @@ static void upgrade_texel_access(struct ir *ir, uint32_t inst)
                  SpvImageOperandsVolatileTexelMask, SpvScopeQueueFamily);
 }
 
-/* Modf and Frexp take no memory operands, so their second result is stored apart. */
-static void upgrade_second_result(struct ir *ir, uint32_t inst)
-{
-    uint32_t pointer = ir_arg(ir, inst, 1), second = pointee_of(ir, pointer);
-    uint32_t type = ir_new(ir, SpvOpTypeStruct, 0, IR_ARGS(ir_type(ir, inst), second));
-    uint32_t op = ir_op(ir, inst) == IR_GLSL(Modf) ? IR_GLSL(ModfStruct) : IR_GLSL(FrexpStruct);
-    uint32_t both = ir_build(ir, inst, op, type, IR_ARGS(ir_arg(ir, inst, 0)));
-    uint32_t part = ir_build(ir, inst, SpvOpCompositeExtract, second, IR_ARGS(both, ir_lit(ir, 1)));
-
-    upgrade_access(ir, ir_build(ir, inst, SpvOpStore, 0, IR_ARGS(pointer, part)));
-    ir_rewrite(ir, inst, SpvOpCompositeExtract, IR_ARGS(both, ir_lit(ir, 0)));
-}
-
 static void upgrade_scope(struct ir *ir, uint32_t inst, uint32_t n)
 {
     uint32_t scope = constant_index(ir, ir_arg(ir, inst, n));
@@ -261,7 +248,8 @@ static void upgrade(struct ir *ir, uint32_t inst)
         upgrade_access(ir, module_split_copy(ir, RULE, inst));
         upgrade_access(ir, inst);
     } else if (op == IR_GLSL(Modf) || op == IR_GLSL(Frexp)) {
-        upgrade_second_result(ir, inst);
+        /* They take no memory operands. */
+        upgrade_access(ir, ir_store_second_result(ir, inst));
     } else {
         ir_refuse(ir, RULE, "%s on shared or volatile memory cannot be upgraded",
                   ir_grammar(op)->name);

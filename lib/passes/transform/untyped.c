@@ -2,13 +2,11 @@
  *
  * Refuses: an instruction whose meaning depends on what such a pointer points to, and that has no
  *          untyped form.
- * Cost:    a few walks of the code, and of the records.
+ * Cost:    one walk of the code, and a few of the records.
  */
 #include "ir/debug.h"
-#include "passes/passes.h"
 #include "passes/transform/module.h"
-
-#define RULE "untyped-pointers"
+#include "passes/transform/untyped_layout.h"
 
 /* Shared memory has a layout only if it is in blocks. */
 static bool shares_only_blocks(const struct ir *ir)
@@ -21,24 +19,7 @@ static bool shares_only_blocks(const struct ir *ir)
     return ir_has_capability(ir, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR);
 }
 
-static bool has_layout(const struct ir *ir, uint32_t type, bool in_workgroup)
-{
-    if (ir_op(ir, type) != SpvOpTypePointer)
-        return false;
-    switch (type_storage(ir, type)) {
-    case SpvStorageClassUniform:
-    case SpvStorageClassStorageBuffer:
-    case SpvStorageClassPushConstant:
-    case SpvStorageClassPhysicalStorageBuffer:
-        return true;
-    case SpvStorageClassWorkgroup:
-        return in_workgroup;
-    default:
-        return false;
-    }
-}
-
-/* Such a pointer type is tagged. */
+/* A pointer type that is to be converted is tagged. */
 static bool is_converted(const struct ir *ir, uint32_t type)
 {
     return ir_tag(ir, type);
@@ -109,87 +90,17 @@ static void insert_type(struct ir *ir, uint32_t inst, uint32_t op, uint32_t n, u
     ir_rewrite(ir, inst, op, args.count, args.at);
 }
 
-/* Whether what a pointer points to does not tell its layout. The strides and order of a matrix are
- * decorations of a struct, and only a block says which rules hold for a part of it. */
+/* Whether what a pointer points to does not tell its layout. The strides and order of a matrix, and
+ * so of a vector that is its column, are decorations of a struct, and only a block says which rules
+ * hold for a part of it. */
 static bool lacks_layout(const struct ir *ir, uint32_t pointer)
 {
     uint32_t type = type_without_arrays(ir, pointee_of(ir, pointer));
 
-    return ir_op(ir, type) == SpvOpTypeMatrix ||
+    return ir_op(ir, type) == SpvOpTypeMatrix || ir_op(ir, type) == SpvOpTypeVector ||
            (ir->decor_seen & DECOR_BUFFER_BLOCK &&
             type_storage(ir, ir_type(ir, pointer)) == SpvStorageClassUniform &&
             !decor_has(ir, type, DECOR_BLOCK | DECOR_BUFFER_BLOCK));
-}
-
-static bool is_aggregate(const struct ir *ir, uint32_t type)
-{
-    return type_is_array(ir, type) || ir_op(ir, type) == SpvOpTypeStruct;
-}
-
-/* True only if a type that is laid out for a storage buffer is so for a uniform buffer too. */
-static bool suits_uniform_buffer(const struct ir *ir, uint32_t type)
-{
-    for (; type_is_array(ir, type); type = ir_arg(ir, type, 0))
-        if (decor_number(ir, type, SpvDecorationArrayStride, 0) % 16)
-            return false;
-    for (uint32_t i = 0; ir_op(ir, type) == SpvOpTypeStruct && i < ir_count(ir, type); i++)
-        if (is_aggregate(ir, ir_arg(ir, type, i)) ||
-            ir_op(ir, ir_arg(ir, type, i)) == SpvOpTypeMatrix)
-            return false;
-    return true;
-}
-
-static bool is_buffer_block(const struct ir *ir, uint32_t value)
-{
-    return ir_op(ir, value) == SpvOpVariable &&
-           ir_literal(ir, value, 0) == SpvStorageClassUniform &&
-           decor_has(ir, type_without_arrays(ir, pointee_of(ir, value)), DECOR_BUFFER_BLOCK);
-}
-
-/* What is accessed whole through an untyped Uniform pointer is held to the rules for uniform
- * buffers, even in a BufferBlock. */
-static bool needs_storage_rules(struct ir *ir, uint32_t pointer)
-{
-    if (!lacks_layout(ir, pointer) || suits_uniform_buffer(ir, pointee_of(ir, pointer)))
-        return false;
-    for (; ir_is_chain(ir, pointer) || ir_op(ir, pointer) == SpvOpCopyObject;
-         pointer = ir_arg(ir, pointer, 0))
-        ir_spend(ir, 1);
-    return is_buffer_block(ir, pointer);
-}
-
-static bool needs_storage_buffers(struct ir *ir)
-{
-    EACH_CODE (ir, inst) {
-        uint32_t op = ir_op(ir, inst);
-        uint32_t count = op == SpvOpCopyMemory ? 2 : op == SpvOpLoad || op == SpvOpStore;
-
-        for (uint32_t i = 0; i < count; i++)
-            if (needs_storage_rules(ir, ir_arg(ir, inst, i)))
-                return true;
-    }
-    return false;
-}
-
-/* Makes each BufferBlock a Block in StorageBuffer, which takes the same kind of descriptor. */
-static void move_buffer_blocks(struct ir *ir, const struct pass_call *call)
-{
-    IR_EACH_GLOBAL (ir, global) {
-        if (is_buffer_block(ir, global)) {
-            ir_set_arg(ir, global, 0, ir_lit(ir, SpvStorageClassStorageBuffer));
-            variable_retype(ir, global, pointee_of(ir, global));
-        }
-    }
-    for (uint32_t value = 1; value < ir->value_count; value++) {
-        if (ir_op(ir, value) == SpvOpTypeStruct && decor_has(ir, value, DECOR_BUFFER_BLOCK)) {
-            decor_drop(ir, value, DECOR_BUFFER_BLOCK);
-            decor_add(ir, value, SpvDecorationBlock, 0, NULL);
-        }
-    }
-    IR_EACH_FUNCTION (ir, function)
-        pass_fix_storage_class(ir, function, call);
-    if (ir->version < SPIRV_VERSION(3))
-        module_add_extension(ir, "SPV_KHR_storage_buffer_storage_class");
 }
 
 /* Has a chain start where the chain or copy before it does. */
@@ -257,18 +168,20 @@ static void convert_instruction(struct ir *ir, uint32_t inst)
 
     if (untyped_form(op)) {
         if (ir_op(ir, type_without_arrays(ir, pointee_of(ir, pointer))) == SpvOpTypeMatrix)
-            ir_refuse(ir, RULE, "an access chain starts at a matrix whose layout is not known");
+            ir_refuse(ir, UNTYPED_RULE,
+                      "an access chain starts at a matrix whose layout is not known");
         if (op != SpvOpArrayLength)
             start_before_copies(ir, inst);
         insert_type(ir, inst, untyped_form(op), 0, base_type(ir, pointer));
     } else if (op == SpvOpCopyMemory) {
-        module_split_copy(ir, RULE, inst);
+        module_split_copy(ir, UNTYPED_RULE, inst);
     } else if (op == SpvOpCooperativeMatrixLoadKHR || op == SpvOpCooperativeMatrixStoreKHR) {
         scale_stride(ir, inst, op == SpvOpCooperativeMatrixLoadKHR ? 2 : 3);
     } else if (op == SpvOpPtrDiff && stride) {
         scale_difference(ir, inst, stride);
     } else {
-        ir_refuse(ir, RULE, "%s needs to know what its pointer points to", ir_grammar(op)->name);
+        ir_refuse(ir, UNTYPED_RULE, "%s needs to know what its pointer points to",
+                  ir_grammar(op)->name);
     }
 }
 
@@ -281,7 +194,8 @@ static void check_arguments(struct ir *ir, uint32_t call)
         uint32_t given = ir_type(ir, ir_arg(ir, call, i + 1)), taken = ir_type(ir, params->at[i]);
 
         if (given != taken && (is_converted(ir, given) || is_converted(ir, taken)))
-            ir_refuse(ir, RULE, "a call passes a pointer for one of another type; legalise first");
+            ir_refuse(ir, UNTYPED_RULE,
+                      "a call passes a pointer for one of another type; legalise first");
     }
 }
 
@@ -318,17 +232,14 @@ bool pass_convert_to_untyped(struct ir *ir, const struct pass_call *call)
     u32vec types = {0};
 
     if (!grammar_op(SpvOpTypeUntypedPointerKHR)->name)
-        ir_refuse(ir, RULE, "this build's SPIRV-Headers lack SPV_KHR_untyped_pointers");
-    if (ir->decor_seen & DECOR_BUFFER_BLOCK && needs_storage_buffers(ir)) {
-        module_order_blocks(ir);
-        move_buffer_blocks(ir, call);
-    }
+        ir_refuse(ir, UNTYPED_RULE, "this build's SPIRV-Headers lack SPV_KHR_untyped_pointers");
+    module_order_blocks(ir);
+    untyped_prepare(ir, call, in_workgroup);
     for (uint32_t value = 1; value < ir->value_count; value++)
-        if (has_layout(ir, value, in_workgroup))
+        if (untyped_converts(ir, value, in_workgroup))
             u32vec_push(ir->scratch, &types, value);
     if (!types.count)
         return false;
-    module_order_blocks(ir);
     ir_clear_tags(ir);
     VEC_EACH (type, &types)
         ir_set_tag(ir, type, true);

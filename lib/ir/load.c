@@ -219,13 +219,27 @@ static void read_line(struct loader *l, uint32_t inst)
     move_to(l, place);
 }
 
-/* A later version may add operands. One that names a value of the code cannot be kept up with it.
- */
-static void drop_added_values(struct ir *ir, uint32_t inst)
+/* Whether a value is a debug instruction that says something of its place in the code. */
+static bool is_positional(const struct ir *ir, uint32_t value)
 {
-    for (uint32_t i = EXT_OPERANDS; i < ir_count(ir, inst); i++)
-        if (ir_is_local(ir, ir_arg(ir, inst, i)))
+    if (!debug_is_instruction(ir, value))
+        return false;
+    uint32_t number = ir_literal(ir, value, EXT_NUMBER);
+    return number == DEBUG_SCOPE || number == DEBUG_NO_SCOPE || number == DEBUG_DECLARE ||
+           number == DEBUG_VALUE || number == DEBUG_FUNCTION_DEFINITION || number == DEBUG_LINE ||
+           number == DEBUG_NO_LINE;
+}
+
+/* A later version may add operands. One that names a place in the code cannot be kept up with it,
+ * and only a note can with a value. */
+static void drop_added_operands(struct ir *ir, uint32_t inst, bool is_note)
+{
+    for (uint32_t i = EXT_OPERANDS; i < ir_count(ir, inst); i++) {
+        uint32_t operand = ir_value_or_none(ir_arg(ir, inst, i));
+
+        if ((!is_note && ir_is_local(ir, operand)) || is_positional(ir, operand))
             ir_at(ir, inst)->count = (uint16_t)i;
+    }
 }
 
 static void read_debug_instruction(struct loader *l, uint32_t inst)
@@ -233,8 +247,11 @@ static void read_debug_instruction(struct loader *l, uint32_t inst)
     struct ir *ir = l->ir;
     struct ir_location place = l->place;
     uint32_t number = ir_literal(ir, inst, EXT_NUMBER);
-    uint32_t count = ir_count(ir, inst);
+    bool is_note = number == DEBUG_DECLARE || number == DEBUG_VALUE;
+    uint32_t given_count = ir_count(ir, inst);
 
+    drop_added_operands(ir, inst, is_note);
+    uint32_t count = ir_count(ir, inst);
     if (number == DEBUG_SCOPE || number == DEBUG_NO_SCOPE) {
         bool given = number == DEBUG_SCOPE;
 
@@ -244,15 +261,14 @@ static void read_debug_instruction(struct loader *l, uint32_t inst)
         ir->debug_set = ir_arg(ir, inst, EXT_SET);
         move_to(l, place);
     } else if (number == DEBUG_LINE || number == DEBUG_NO_LINE) {
-        drop_added_values(ir, inst);
         place.debug_line = number == DEBUG_LINE && count > EXT_OPERANDS + 1 ? inst : 0;
         move_to(l, place);
     } else if (number == DEBUG_FUNCTION_DEFINITION) {
-        drop_added_values(ir, inst);
         l->function->debug_definition = inst;
-    } else if (number == DEBUG_DECLARE || number == DEBUG_VALUE) {
+    } else if (is_note) {
         ir_at(ir, inst)->location = l->location;
-        u32vec_push(ir->scratch, &l->notes, inst);
+        if (count == given_count)
+            u32vec_push(ir->scratch, &l->notes, inst);
     } else {
         u32vec_push(ir->arena, &ir->sections[SECTION_GLOBALS], inst);
     }

@@ -20,6 +20,7 @@ struct loader {
     struct ir_location place;           /* that holds now */
     uint32_t location;                  /* its number */
     u32vec notes;                       /* waiting for an instruction to hang on */
+    u32vec forward_users;               /* declarations that may name what comes later */
     uint32_t most_members, least_width; /* of any struct, and of any integer */
 };
 
@@ -230,14 +231,15 @@ static bool is_positional(const struct ir *ir, uint32_t value)
            number == DEBUG_NO_LINE;
 }
 
-/* A later version may add operands. One that names a place in the code cannot be kept up with it,
- * and only a note can with a value. */
-static void drop_added_operands(struct ir *ir, uint32_t inst, bool is_note)
+/* A non-semantic instruction may have any operands, if only in a later version of its set. One that
+ * names a place in the code cannot be kept up with it, and only a note can with a value. */
+static void drop_operands_in_code(struct ir *ir, uint32_t inst, bool is_note, uint32_t first_unread)
 {
     for (uint32_t i = EXT_OPERANDS; i < ir_count(ir, inst); i++) {
         uint32_t operand = ir_value_or_none(ir_arg(ir, inst, i));
+        bool is_dropped = operand && operand < first_unread && ir_op(ir, operand) == IR_DEAD;
 
-        if ((!is_note && ir_is_local(ir, operand)) || is_positional(ir, operand))
+        if (is_positional(ir, operand) || (!is_note && (ir_is_local(ir, operand) || is_dropped)))
             ir_at(ir, inst)->count = (uint16_t)i;
     }
 }
@@ -250,7 +252,7 @@ static void read_debug_instruction(struct loader *l, uint32_t inst)
     bool is_note = number == DEBUG_DECLARE || number == DEBUG_VALUE;
     uint32_t given_count = ir_count(ir, inst);
 
-    drop_added_operands(ir, inst, is_note);
+    drop_operands_in_code(ir, inst, is_note, inst);
     uint32_t count = ir_count(ir, inst);
     if (number == DEBUG_SCOPE || number == DEBUG_NO_SCOPE) {
         bool given = number == DEBUG_SCOPE;
@@ -382,6 +384,8 @@ static void read_declaration(struct loader *l, uint32_t inst)
         l->most_members = max_u32(l->most_members, ir_count(ir, inst));
     if (ir_op(ir, inst) == SpvOpTypeInt)
         l->least_width = min_u32(l->least_width, ir_literal(ir, inst, 0));
+    if (ir_op(ir, inst) == SpvOpExtInstWithForwardRefsKHR)
+        u32vec_push(ir->scratch, &l->forward_users, inst);
     if (section == SECTION_CAPABILITIES)
         ir_note_capability(ir, ir_literal(ir, inst, 0));
     if (section == SECTION_MODES &&
@@ -666,6 +670,8 @@ void ir_load(struct ir *ir, struct arena *arena, struct arena *scratch, const st
 
     read_annotations(&l);
     read_instructions(&l);
+    VEC_EACH (user, &l.forward_users)
+        drop_operands_in_code(ir, user, false, count);
     if (l.most_members > UINT64_C(1) << l.least_width >> 1)
         for (uint32_t inst = source->first_code; inst < count; inst++)
             widen_member_indexes(ir, inst);

@@ -69,19 +69,21 @@ static uint32_t common_dominator(const struct sinker *s, uint32_t a, uint32_t b)
     return a;
 }
 
-/* Declarations and labels get tags too, which are never read. */
-static inline void note_use(struct sinker *s, uint32_t value, uint32_t label)
+/* Most uses are of a declaration or in the value's own block, and nothing is higher than that.
+ * Value 0, which stands for literals, declarations and labels get tags too, which are never read.
+ */
+static inline void note_use(struct sinker *s, uint32_t operand, uint32_t label)
 {
     struct ir *ir = s->ir;
-    uint32_t before = ir_tag(ir, value);
+    uint32_t value = ir_resolve(ir, ir_value_or_none(operand)), home = ir_at(ir, value)->block;
 
-    /* Nothing is higher than a value's own block. */
-    if (before && before != label) {
-        uint32_t home = ir_block_of(ir, value);
+    if ((home != 0) & (home != label) & (home != value)) {
+        uint32_t before = ir_tag(ir, value);
 
+        home = ir_resolve(ir, home);
         if (before == home)
             return;
-        if (home && label != home && home != value)
+        if (before && before != label && label != home)
             label = common_dominator(s, before, label);
     }
     ir_set_tag(ir, value, label);
@@ -140,13 +142,9 @@ static bool sink_block(struct sinker *s, uint32_t home)
             changed = true;
         }
         const uint32_t *args = ir->pool.at + ir_at(ir, inst)->args;
-        for (const uint32_t *end = args + ir_count(ir, inst); args < end; args++) {
-            if (!ir_is_value(*args))
-                continue;
-            uint32_t value = ir_resolve(ir, *args);
-
-            note_use(s, value, pins ? ir_block_of(ir, value) : label);
-        }
+        for (const uint32_t *end = args + ir_count(ir, inst); args < end; args++)
+            note_use(s, *args,
+                     pins ? ir_block_of(ir, ir_resolve(ir, ir_value_or_none(*args))) : label);
     }
     s->code[ir_block(ir, home)->order] = ir_next(ir, last_phi);
     return changed;

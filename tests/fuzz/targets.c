@@ -187,6 +187,8 @@ static bool had_hidden_fault(struct fuzzer *f, const spvmill_options *options,
     /* No pointer is followed through a call or through memory. */
     if (starts_with(rule, "descriptor-heap") || starts_with(rule, "uniform-store"))
         return true;
+    if (starts_with(rule, "image-processing") && strstr(rule, "cannot use it"))
+        return true;
     /* Nor is a variable pointer that one function stores and another loads. */
     if (starts_with(rule, "variable-pointer") && passes_pointer_to_pointer(&ix))
         return true;

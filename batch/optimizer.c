@@ -28,7 +28,7 @@ void limit_cpu_time(unsigned seconds)
 void product_free(struct product *product)
 {
     result_free(&product->result);
-    buffer_free(&product->output);
+    buffer_free(&product->received);
 }
 
 static const char *stage_of(spvmill_module module)
@@ -55,7 +55,7 @@ static void reset(struct product *product, spvmill_status verdict, size_t bytes_
     product->result.facts = (struct result_facts){.verdict = verdict, .bytes_in = bytes_in};
     result_set_statistics(&product->result, &(spvmill_statistics){0});
     buffer_clear(&product->result.messages);
-    buffer_clear(&product->output);
+    product->output = (struct buffer){0};
 }
 
 static void give_up(struct product *product, size_t bytes_in, const char *cause, const char *rule)
@@ -80,10 +80,8 @@ static void make_product(spvmill_context *ctx, const spvmill_options *options,
         snprintf(facts->rule, sizeof facts->rule, "%s", verdict.diagnostics[0].rule);
     if (!status_has_output(verdict.status))
         return;
-    if (!buffer_try_set(&product->output, verdict.result.words, verdict.result.word_count * 4)) {
-        give_up(product, input->size, "out of memory", "no-memory");
-        return;
-    }
+    product->output = (struct buffer){.bytes = (char *)verdict.result.words,
+                                      .size = verdict.result.word_count * 4};
     facts->bytes_out = product->output.size;
     facts->output_hash = hash_bytes(product->output.bytes, product->output.size);
     snprintf(facts->stage, sizeof facts->stage, "%s", stage_of(verdict.result));
@@ -128,12 +126,15 @@ struct request {
 static bool transfer_product(int socket, struct product *product, bool sending)
 {
     struct result *result = &product->result;
+    struct buffer *output = sending ? &product->output : &product->received;
+    bool done = helper_transfer(socket, &result->facts, sizeof result->facts, sending) &&
+                helper_transfer_buffer(socket, &result->messages, sending) &&
+                helper_transfer_buffer(socket, &result->passes, sending) &&
+                helper_transfer_buffer(socket, &result->rules, sending) &&
+                helper_transfer_buffer(socket, output, sending);
 
-    return helper_transfer(socket, &result->facts, sizeof result->facts, sending) &&
-           helper_transfer_buffer(socket, &result->messages, sending) &&
-           helper_transfer_buffer(socket, &result->passes, sending) &&
-           helper_transfer_buffer(socket, &result->rules, sending) &&
-           helper_transfer_buffer(socket, &product->output, sending);
+    product->output = *output;
+    return done;
 }
 
 static _Noreturn void serve(int socket)

@@ -10,7 +10,8 @@
  * key, the input's hash and the pipeline are left to the caller. */
 struct product {
     struct result result;
-    struct buffer output;
+    struct buffer output; /* borrowed: from `received`, or from the optimiser until its next job */
+    struct buffer received; /* from the cache or a helper */
 };
 
 void product_free(struct product *product);

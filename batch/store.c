@@ -226,10 +226,12 @@ bool store_get_result(struct store *store, size_t thread, int64_t id, struct res
 bool store_get_output(struct store *store, size_t thread, struct product *product)
 {
     struct cache *cache = store->reads ? start_lookup(store, thread) : NULL;
+    bool found = cache && was_found(store, thread,
+                                    cache_get_output(cache, store->readers[thread].codec,
+                                                     &product->result.facts, &product->received));
 
-    return cache && was_found(store, thread,
-                              cache_get_output(cache, store->readers[thread].codec,
-                                               &product->result.facts, &product->output));
+    product->output = product->received;
+    return found;
 }
 
 bool store_claim(struct store *store, int64_t id)

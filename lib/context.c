@@ -26,6 +26,7 @@ void spvmill_context_destroy(spvmill_context *ctx)
         return;
     arena_destroy(&ctx->arena);
     arena_destroy(&ctx->scratch);
+    arena_destroy(&ctx->tables);
     arena_destroy(&ctx->earlier);
     arena_destroy(&ctx->lasting);
     free(ctx);
@@ -42,6 +43,7 @@ static void forget_results(spvmill_context *ctx, const void *input)
     }
     arena_reset(&ctx->arena);
     arena_reset(&ctx->scratch);
+    arena_reset(&ctx->tables);
     ctx->diagnostics = (struct diagnostics){.arena = &ctx->arena};
     ctx->statistics = (spvmill_statistics){0};
 }
@@ -50,7 +52,7 @@ static spvmill_status run_body(spvmill_context *ctx, context_body *body, void *a
 {
     jmp_buf escape;
 
-    ctx->arena.escape = ctx->scratch.escape = ctx->lasting.escape = &escape;
+    ctx->arena.escape = ctx->scratch.escape = ctx->tables.escape = ctx->lasting.escape = &escape;
     if (setjmp(escape)) {
         ctx->statistics = (spvmill_statistics){0};
         ctx->refusal = &no_memory;

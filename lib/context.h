@@ -7,6 +7,7 @@
 struct spvmill_context {
     struct arena arena;   /* lasts until the next call */
     struct arena scratch; /* for marks and releases within a call */
+    struct arena tables;  /* holds the IR, and before and after it what the validator needs */
     struct arena earlier; /* what `arena` was when a result of it came back as an input */
     struct arena lasting; /* for what does not depend on a module */
     struct fold_cache *fold_cache;

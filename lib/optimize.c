@@ -14,6 +14,8 @@
 
 enum { LEAST_MEMORY_BUDGET = 512 << 20, MEMORY_PER_WORD = 1024 }; /* bytes, in each arena */
 enum { MOST_ERRORS_SEARCHED = 1000 };
+/* About what is reserved for each instruction, in two arenas. */
+enum { TABLE_BYTES = 160, SCRATCH_BYTES = 64 };
 
 struct job {
     spvmill_context *ctx;
@@ -22,6 +24,7 @@ struct job {
     spvmill_module *out;
 
     struct index ix;
+    struct arena_mark tables_start;
     struct val_verdict verdict;
     /* A result is held to the rules as far as the input kept them. Only legalising makes the two
      * sets of relaxations differ. */
@@ -75,6 +78,12 @@ static size_t words_without_debug(const struct job *job, spvmill_module module)
 
 /* Checking a result */
 
+/* The validator takes the memory of the IR, unless that is in use. */
+static struct arena *validator_memory(const struct job *job)
+{
+    return job->is_midway ? &job->ctx->scratch : &job->ctx->tables;
+}
+
 /* A rule that the result breaks and the input kept, or VAL_MAX_RULES. */
 static uint32_t newly_broken(const struct val_verdict *result, const struct val_verdict *input)
 {
@@ -93,7 +102,7 @@ static _Noreturn void reject(struct job *job, struct ir *ir, const struct index 
 
     /* The faults that the input had too may come first. */
     wordy.limits[LIMIT_ERRORS] = MOST_ERRORS_SEARCHED;
-    val_module(&job->ctx->scratch, ix, &wordy, &found, &verdict);
+    val_module(validator_memory(job), ix, &wordy, &found, &verdict);
     for (uint32_t i = 0; i < found.list.count; i++) {
         const spvmill_diagnostic *error = &found.list.at[i];
 
@@ -109,7 +118,7 @@ static _Noreturn void reject(struct job *job, struct ir *ir, const struct index 
 static bool check_rules(struct job *job, struct ir *ir, const struct index *ix,
                         const struct env *env)
 {
-    struct arena *scratch = &job->ctx->scratch;
+    struct arena *scratch = validator_memory(job);
     struct val_options rules = job->input_rules;
     struct val_verdict verdict, input_verdict = job->verdict;
 
@@ -199,7 +208,8 @@ static void run_passes(struct job *job, struct attempt *attempt)
     ledger_switch(run->ledger, STAGE_LOAD, run->ledger->instructions);
     job->edited = (spvmill_module){0};
     if (!shortcuts_take(run, &job->ctx->arena, &job->ctx->scratch, &job->ix, &job->edited)) {
-        ir_load(ir, &job->ctx->arena, &job->ctx->scratch, &job->ix);
+        ir_load(ir, &job->ctx->tables, &job->ctx->scratch, &job->ix);
+        ir->output = &job->ctx->arena;
         if (!job->ctx->fold_cache)
             job->ctx->fold_cache = fold_cache_create(&job->ctx->lasting);
         ir->fold_cache = job->ctx->fold_cache;
@@ -209,6 +219,24 @@ static void run_passes(struct job *job, struct attempt *attempt)
         run->last_pass = NULL;
     ledger_switch(run->ledger, STAGE_EMIT, ir->code_size);
     attempt->result = current_module(job, run);
+}
+
+static const char *keep_text(struct arena *arena, const char *text)
+{
+    return text ? arena_printf(arena, "%s", text) : NULL;
+}
+
+/* Frees the IR. Its counts stay, and it can still give up. */
+static void retire_ir(const struct job *job, struct attempt *attempt)
+{
+    spvmill_context *ctx = job->ctx;
+
+    attempt->ir.arena = &ctx->arena;
+    attempt->rules = fold_statistics(&attempt->ir, &attempt->rule_count);
+    attempt->failure = keep_text(&ctx->arena, attempt->failure);
+    attempt->run.live_inputs = keep_text(&ctx->arena, attempt->run.live_inputs);
+    attempt->run.stage_mismatch = keep_text(&ctx->arena, attempt->run.stage_mismatch);
+    arena_release(&ctx->tables, job->tables_start);
 }
 
 static void check_attempt(struct job *job, struct attempt *attempt)
@@ -221,7 +249,6 @@ static void check_attempt(struct job *job, struct attempt *attempt)
         check_result(job, &attempt->ir, attempt->result);
     attempt->instructions =
         attempt->run.changed ? attempt->ir.emitted_size : (size_t)job->ledger.instructions;
-    attempt->rules = fold_statistics(&attempt->ir, &attempt->rule_count);
     emit->instructions_removed += ledger->instructions - (int64_t)attempt->instructions;
     emit->changed = emit->instructions_removed;
     ledger_switch(ledger, STAGE_VALIDATE, ledger->instructions);
@@ -238,7 +265,8 @@ static size_t memory_budget(const struct job *job, const struct attempt *attempt
 
 static void confine(spvmill_context *ctx, jmp_buf *escape, size_t byte_size)
 {
-    ctx->arena.escape = ctx->scratch.escape = escape;
+    ctx->arena.escape = ctx->scratch.escape = ctx->tables.escape = escape;
+    arena_limit(&ctx->tables, byte_size);
     arena_limit(&ctx->arena, byte_size);
     arena_limit(&ctx->scratch, byte_size);
 }
@@ -290,6 +318,7 @@ static struct attempt *make_attempt(struct job *job, enum pipeline_part part)
     if (part == PIPELINE_WHOLE && options_explain_loops(job->options))
         attempt->run.notes = &job->ctx->diagnostics;
     try_step(job, attempt, run_passes);
+    retire_ir(job, attempt);
     return attempt;
 }
 
@@ -370,9 +399,14 @@ static spvmill_status validate(spvmill_context *ctx, void *arguments)
     bool is_known = index_build(&job->ix, &ctx->arena, job->input.words, job->input.word_count) &&
                     job->ix.version <= SPIRV_VERSION(NEWEST_MINOR);
 
+    if (job->out) {
+        arena_expect(&ctx->tables, (size_t)job->ix.inst_count * TABLE_BYTES);
+        arena_expect(&ctx->scratch, (size_t)job->ix.inst_count * SCRATCH_BYTES);
+    }
+    job->tables_start = arena_mark(&ctx->tables);
     if (job->is_trusted && is_known)
         return SPVMILL_OK;
-    val_module(&ctx->scratch, &job->ix, &job->input_rules, &ctx->diagnostics, &job->verdict);
+    val_module(&ctx->tables, &job->ix, &job->input_rules, &ctx->diagnostics, &job->verdict);
     return job->verdict.status;
 }
 
@@ -400,7 +434,7 @@ static spvmill_status optimize(spvmill_context *ctx, struct job *job)
             return status;
         /* The messages stop at a limit, and the rules that are broken must not. */
         ctx->diagnostics.list.count = message_count;
-        val_module(&ctx->scratch, &job->ix, &job->input_rules, NULL, &job->verdict);
+        val_module(&ctx->tables, &job->ix, &job->input_rules, NULL, &job->verdict);
         if (job->verdict.unloadable)
             return validate(ctx, job);
     }

@@ -71,6 +71,13 @@ bool arena_holds(const struct arena *arena, const void *pointer);
 /* Frees all that was allocated since `mark`. */
 void arena_release(struct arena *arena, struct arena_mark mark);
 
+/* Has the next allocations, up to about this size, lie together. Those that follow a release then
+ * take the pages that are already in use. */
+static inline void arena_expect(struct arena *arena, size_t byte_size)
+{
+    arena->next = (arena_alloc)(arena, byte_size);
+}
+
 /* From now until a reset, an allocation escapes if over `byte_size` more would be in use than are
  * now; 0 lifts the limit. Only what is asked for counts, so earlier use of the arena has no say. */
 void arena_limit(struct arena *arena, size_t byte_size);

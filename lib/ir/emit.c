@@ -605,6 +605,17 @@ static void emit_section(struct emitter *e, enum ir_section section)
     }
 }
 
+/* In words, of the part of the input from which a section came. */
+static uint32_t source_size(const struct ir *ir, enum ir_section section)
+{
+    const u32vec *list = &ir->sections[section];
+    const struct index *source = ir->source;
+
+    if (!list->count || list->at[0] > VEC_LAST(list) || VEC_LAST(list) + 1 >= source->inst_count)
+        return 0;
+    return source->insts[VEC_LAST(list) + 1].offset - source->insts[list->at[0]].offset + 5;
+}
+
 static void emit_sections(struct emitter *e)
 {
     struct ir *ir = e->ir;
@@ -617,7 +628,9 @@ static void emit_sections(struct emitter *e)
     for (uint32_t i = 0; i < ir->functions.count; i++)
         add_state(e, ir->functions.at[i]->value, STARTED);
 
-    reserve(e, &e->out[SECTION_CODE], (uint32_t)ir->code_size * 5);
+    /* Room that is not used costs nothing, and growing would leave a copy behind. */
+    reserve(e, &e->out[SECTION_NAMES], source_size(ir, SECTION_NAMES));
+    reserve(e, &e->out[SECTION_CODE], (uint32_t)ir->code_size * 6);
     reserve(e, &e->out[SECTION_GLOBALS], ir->source->first_code * 4);
     for (enum ir_section section = 0; section <= SECTION_MEMORY_MODEL; section++)
         emit_section(e, section);
@@ -659,12 +672,12 @@ spvmill_module ir_emit(struct ir *ir, uint32_t max_bound)
     size_t word_count = SPIRV_HEADER_WORDS;
     for (enum ir_section section = 0; section < SECTION_COUNT; section++)
         word_count += e.out[section].count;
-    VEC_RESERVE(ir->arena, &words, word_count);
-    u32vec_append(ir->arena, &words,
+    VEC_RESERVE(ir->output, &words, word_count);
+    u32vec_append(ir->output, &words,
                   (uint32_t[]){SpvMagicNumber, ir->version, source->words[2], e.bound, 0},
                   SPIRV_HEADER_WORDS);
     for (enum ir_section section = 0; section < SECTION_COUNT; section++)
-        u32vec_append(ir->arena, &words, e.out[section].at, e.out[section].count);
+        u32vec_append(ir->output, &words, e.out[section].at, e.out[section].count);
     arena_release(ir->scratch, mark);
     return (spvmill_module){words.at, words.count};
 }

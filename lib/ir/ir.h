@@ -171,6 +171,7 @@ struct ir_table {
 struct ir {
     struct arena *arena;   /* lasts as long as the module */
     struct arena *scratch; /* released after each pass */
+    struct arena *output;  /* gets what is emitted; `arena`, unless the caller changes it */
     const struct index *source;
 
     /* By value. */
@@ -233,8 +234,7 @@ struct ir {
 /* The module must be loadable (val.h). The index and its words must outlive the IR. */
 void ir_load(struct ir *ir, struct arena *arena, struct arena *scratch, const struct index *source);
 
-/* Ids are kept unless ir->renumber is set or one would reach `max_bound`. The words are in
- * ir->arena. */
+/* Ids are kept unless ir->renumber is set or one would reach `max_bound`. */
 spvmill_module ir_emit(struct ir *ir, uint32_t max_bound);
 
 /* Repeats each OpSampledImage, and each load of an image or sampler, in the blocks that use it. */

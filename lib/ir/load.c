@@ -639,6 +639,15 @@ static void widen_member_indexes(struct ir *ir, uint32_t inst)
     }
 }
 
+static uint32_t count_names(const struct index *ix)
+{
+    uint32_t count = 0;
+
+    for (uint32_t inst = 1; inst < ix->first_code; inst++)
+        count += ix->insts[inst].opcode == SpvOpName || ix->insts[inst].opcode == SpvOpMemberName;
+    return count;
+}
+
 /* Far more than any module needs: it only ends a runaway. */
 enum { BUDGET_PER_WORD = 2000, LEAST_BUDGET = 20 * 1000 * 1000 };
 
@@ -647,6 +656,7 @@ void ir_load(struct ir *ir, struct arena *arena, struct arena *scratch, const st
     *ir = (struct ir){
         .arena = arena,
         .scratch = scratch,
+        .output = arena,
         .source = source,
         .version = source->version,
         .budget = LEAST_BUDGET + (int64_t)source->word_count * BUDGET_PER_WORD,
@@ -654,8 +664,13 @@ void ir_load(struct ir *ir, struct arena *arena, struct arena *scratch, const st
     ir_join_continued(ir);
     source = ir->source;
     struct loader l = {.ir = ir, .ix = source, .least_width = 32};
-    uint32_t count = source->inst_count;
+    uint32_t count = source->inst_count, name_count = count_names(source);
 
+    /* What leaves little room unused comes first, on the pages that the validator has touched. */
+    ir_table_init(&ir->interned, arena, source->first_code - name_count);
+    VEC_RESERVE(arena, &ir->sections[SECTION_NAMES], name_count);
+    VEC_RESERVE(arena, &ir->sections[SECTION_GLOBALS], source->first_code - name_count);
+    VEC_RESERVE(arena, &ir->blobs, source->first_code);
     ir_reserve(ir, count + 32);
     ir->value_count = count;
     memset(ir->insts, 0, count * sizeof *ir->insts);
@@ -666,7 +681,6 @@ void ir_load(struct ir *ir, struct arena *arena, struct arena *scratch, const st
     VEC_RESERVE(arena, &ir->pool, source->word_count + 256);
     VEC_RESERVE(arena, &ir->blocks, source->blocks.count * 2);
     VEC_PUSH(arena, &ir->locations, (struct ir_location){0});
-    ir_table_init(&ir->interned, arena, source->first_code);
 
     read_annotations(&l);
     read_instructions(&l);

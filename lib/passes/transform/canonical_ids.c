@@ -88,7 +88,7 @@ spvmill_module canonical_ids(struct ir *ir, spvmill_module module, uint32_t max_
     struct numberer n = {.ir = ir, .range = LEAST_RANGE};
     const struct index *ix = &n.ix;
     size_t byte_size = module.word_count * sizeof(uint32_t);
-    uint32_t *words = arena_grow(ir->arena, module.words, byte_size, byte_size);
+    uint32_t *words = arena_grow(ir->output, module.words, byte_size, byte_size);
     uint32_t id_count = 0, highest = 0;
 
     if (!index_build(&n.ix, ir->scratch, module.words, module.word_count))

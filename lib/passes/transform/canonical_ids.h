@@ -4,7 +4,7 @@
 
 #include "ir/ir.h"
 
-/* A renumbered copy of an emitted module, in ir->arena. */
+/* A renumbered copy of an emitted module, in ir->output. */
 spvmill_module canonical_ids(struct ir *ir, spvmill_module module, uint32_t max_bound);
 
 #endif

@@ -25,8 +25,9 @@ enum {
     /* Otherwise these hold. */
     FRUGAL_GROWTH = 4,
     FRUGAL_CALLEE_SIZE = 120,
-    /* A pass that must inline everything refuses past this. */
-    MOST_INSTRUCTIONS = SPIRV_MAX_ID_BOUND,
+    /* A pass that must inline everything refuses past the frugal growth and these, which the memory
+     * budget has room for. */
+    MOST_FORCED_INSTRUCTIONS = 1000 * 1000,
 };
 
 struct planner {
@@ -138,9 +139,12 @@ static void set_budget(struct planner *p)
     int64_t flat = has_repeated_callee(p) ? size_when_flat(p) : ir->code_size;
 
     if (p->call->variant & INLINE_AS_IS) {
-        if (flat > MOST_INSTRUCTIONS)
-            ir_refuse(ir, "inline-size", "inlining every call would give more than %d instructions",
-                      MOST_INSTRUCTIONS);
+        int64_t most = ir->code_size * FRUGAL_GROWTH + MOST_FORCED_INSTRUCTIONS;
+
+        if (flat > most)
+            ir_refuse(ir, "inline-size",
+                      "inlining every call would give more than %lld instructions",
+                      (long long)most);
         return;
     }
     p->frugal = flat > ir->code_size * MOST_GROWTH + FREE_INSTRUCTIONS;

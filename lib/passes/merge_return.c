@@ -70,8 +70,16 @@ static bool can_repeat(const struct ir *ir, uint32_t value)
            !(ir_traits(ir, value) & (OP_READS | OP_WRITES | OP_CONVERGENT));
 }
 
+static bool is_forbidden_in_variable(struct ir *ir, uint32_t type)
+{
+    return type_content(ir, type) & HOLDS_LAYOUT || type_is_interface_only(ir, type);
+}
+
+/* A volatile variable is never promoted. */
 static bool can_have_variable(struct ir *ir, uint32_t type)
 {
+    if (type_content(ir, type) & HOLDS_VOLATILE && is_forbidden_in_variable(ir, type))
+        return false;
     return type_is_data(ir, type) ||
            (ir->legalizing && !(type_content(ir, type) & HOLDS_STORAGE_ONLY));
 }
@@ -99,8 +107,7 @@ static bool can_repair_dominance(struct ir *ir, const struct ir_function *functi
 
 static uint32_t add_variable(struct merger *m, uint32_t type)
 {
-    m->must_promote |=
-        type_content(m->ir, type) & HOLDS_LAYOUT || type_is_interface_only(m->ir, type);
+    m->must_promote |= is_forbidden_in_variable(m->ir, type);
     return ir_build_variable(m->ir, m->function, type);
 }
 

@@ -504,6 +504,18 @@ static inline void ir_set_tag(struct ir *ir, uint32_t value, uint32_t tag)
     ir->tags[value] = ir->tag_base + tag;
 }
 
+/* For a walk that jumps about in a large module: asks for the record of a value that is so many
+ * steps away, and for the operands of one that is half as far. */
+enum { IR_LOOK_AHEAD = 8 };
+
+static inline void ir_prefetch(const struct ir *ir, uint32_t far, uint32_t near)
+{
+    PREFETCH(&ir->insts[far]);
+    PREFETCH(&ir->forward[far]);
+    PREFETCH(&ir->tags[far]);
+    PREFETCH(&ir->pool.at[ir->insts[near].args]);
+}
+
 /* Use counts: a guide to what a rewrite would gain, and never to whether it is right. */
 
 /* Counts how often a function's instructions use each of its values. The edits below keep the

@@ -22,15 +22,15 @@
  * from its own place to its `end`. */
 
 struct access {
-    uint32_t inst, place, next;
+    uint32_t inst, place, variable; /* the last is a place in `variables` */
     bool is_store;
 };
 
 /* The tag of a variable, and of each pointer into it, is 1 + its place in `variables`. */
 struct variable {
     uint32_t value;
-    uint32_t first, last; /* 1 + a place in `accesses` */
-    uint32_t access_count;
+    uint32_t access_count, last_place;
+    struct access *first, *end; /* its own accesses, once they are sorted */
     bool stays;
     bool flows_in;     /* some access needs what the variable held when its block began */
     bool stored_twice; /* in more than one block */
@@ -87,7 +87,7 @@ static void add_access(struct promoter *p, struct variable *variable, uint32_t i
 {
     struct ir *ir = p->ir;
     bool is_store = ir_op(ir, inst) == SpvOpStore;
-    bool starts_block = !variable->last || p->accesses.at[variable->last - 1].place != place;
+    bool starts_block = !variable->access_count || variable->last_place != place;
 
     variable->stays |= (memory_operands(ir, inst) & ~(uint32_t)MEMORY_HINTS) != 0;
     variable->flows_in |= starts_block && !(is_store && ir_arg(ir, inst, 0) == variable->value);
@@ -96,12 +96,9 @@ static void add_access(struct promoter *p, struct variable *variable, uint32_t i
             variable->store_place != place && variable->store_place != UINT32_MAX;
         variable->store_place = place;
     }
-    VEC_PUSH(ir->scratch, &p->accesses, (struct access){inst, place, 0, is_store});
-    if (variable->last)
-        p->accesses.at[variable->last - 1].next = p->accesses.count;
-    else
-        variable->first = p->accesses.count;
-    variable->last = p->accesses.count;
+    VEC_PUSH(ir->scratch, &p->accesses,
+             (struct access){inst, place, (uint32_t)(variable - p->variables.at), is_store});
+    variable->last_place = place;
     variable->access_count++;
 }
 
@@ -203,14 +200,26 @@ static void find_accesses(struct promoter *p)
                 note_escapes(p, phi);
 }
 
+static void sort_accesses(struct promoter *p)
+{
+    struct access *next = ARENA_NEW(p->ir->scratch, struct access, p->accesses.count);
+
+    for (uint32_t i = 0; i < p->variables.count; i++) {
+        p->variables.at[i].first = p->variables.at[i].end = next;
+        next += p->variables.at[i].access_count;
+    }
+    for (uint32_t i = 0; i < p->accesses.count; i++)
+        *p->variables.at[p->accesses.at[i].variable].end++ = p->accesses.at[i];
+}
+
 /* Placing phis */
 
 /* Whether the first access is a whole store that dominates the others. */
 static bool starts_with_store(const struct promoter *p, const struct variable *variable)
 {
-    const struct access *first = &p->accesses.at[variable->first - 1];
+    const struct access *first = variable->first;
 
-    return first->is_store && p->accesses.at[variable->last - 1].place < p->ends[first->place] &&
+    return first->is_store && variable->last_place < p->ends[first->place] &&
            ir_arg(p->ir, first->inst, 0) == variable->value;
 }
 
@@ -224,11 +233,10 @@ static void place_phis(struct promoter *p, const struct variable *variable)
         return;
     if (!p->frontiers.nodes)
         frontiers_find(&p->frontiers, p->ir, p->function);
-    for (uint32_t at = variable->first; at; at = p->accesses.at[at - 1].next)
-        if (p->accesses.at[at - 1].is_store)
-            frontiers_add(&p->frontiers, p->accesses.at[at - 1].place);
-    frontiers_search(&p->frontiers, has_start ? p->accesses.at[variable->first - 1].place : 0,
-                     &p->phi_places);
+    for (const struct access *access = variable->first; access < variable->end; access++)
+        if (access->is_store)
+            frontiers_add(&p->frontiers, access->place);
+    frontiers_search(&p->frontiers, has_start ? variable->first->place : 0, &p->phi_places);
     ir_spend(p->ir, p->phi_places.count);
 }
 
@@ -420,19 +428,18 @@ static void rename_variable(struct promoter *p, const struct variable *variable)
     p->definitions.count = p->spans.count = 0;
     VEC_PUSH(ir->scratch, &p->definitions, (struct definition){.value = start, .end = UINT32_MAX});
     start_span(p, 0, 0);
-    for (uint32_t at = variable->first;; at = p->accesses.at[at - 1].next) {
-        uint32_t place = at ? p->accesses.at[at - 1].place : p->function->blocks.count;
+    for (const struct access *access = variable->first;; access++) {
+        uint32_t place = access < variable->end ? access->place : p->function->blocks.count;
 
         for (; next_phi < p->phi_places.count && p->phi_places.at[next_phi] <= place; next_phi++) {
             move_to(p, p->phi_places.at[next_phi]);
             define(p, p->phi_places.at[next_phi], 0);
         }
         move_to(p, place);
-        if (!at)
+        if (access == variable->end)
             break;
-        const struct access *access = &p->accesses.at[at - 1];
-        if (access->next)
-            PREFETCH(ir_at(ir, p->accesses.at[access->next - 1].inst));
+        if (variable->end - access > IR_LOOK_AHEAD)
+            ir_prefetch(ir, access[IR_LOOK_AHEAD].inst, access[IR_LOOK_AHEAD / 2].inst);
         if (access->is_store)
             rename_store(p, access->inst, place);
         else
@@ -475,13 +482,13 @@ static bool promote_variable(struct promoter *p, struct variable *variable)
 
     p->variable = variable->value;
     p->type = type_pointee(ir, ir_type(ir, p->variable));
-    if (variable->first && !variable->stays) {
+    if (variable->access_count && !variable->stays) {
         place_phis(p, variable);
         variable->stays = !phis_fit(p, variable) || !can_hold(p, variable);
     }
     if (variable->stays)
         return false;
-    if (variable->first) {
+    if (variable->access_count) {
         /* What it pointed to may be promoted in turn. */
         if (type_content(ir, p->type) & (HOLDS_LOGICAL_POINTER | HOLDS_PHYSICAL_POINTER))
             p->function->work |= WORK_PROMOTE;
@@ -509,6 +516,7 @@ bool pass_promote(struct ir *ir, struct ir_function *function, const struct pass
     if (!p.variables.count)
         return false;
     find_accesses(&p);
+    sort_accesses(&p);
     p.room = FREE_INPUTS + (int64_t)p.accesses.count * INPUTS_PER_ACCESS;
     debug_find_variables(ir, function, &p.debug);
     for (uint32_t i = 0; i < p.variables.count; i++)

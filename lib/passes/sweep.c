@@ -5,7 +5,7 @@
  * needed only if something in it is; otherwise its header jumps to its merge block.
  *
  * One walk goes from the last instruction to the first, so most uses are met before their value.
- * Only what turns out to be needed after it was passed, as round a loop, goes on a stack.
+ * Only what turns out to be needed after it was passed, as round a loop, goes in a queue.
  *
  * Keeps: every branch of an unstructured function; a loop that has no exit.
  * Gives: the function's traits, for its callers.
@@ -21,7 +21,7 @@
 /* An instruction's tag is the set of its elements that are needed. The later ones share a bit. */
 enum { SHARED_LANE = 30 };
 #define ALL_LANES UINT32_C(0x7FFFFFFF)
-#define SETTLED UINT32_C(0x80000000) /* it has been passed, and is not on the stack */
+#define SETTLED UINT32_C(0x80000000) /* it has been passed, and is not in the queue */
 #define UNDEFINED_COMPONENT UINT32_MAX
 
 /* A label's tag. */
@@ -34,7 +34,7 @@ struct store {
 struct sweeper {
     struct ir *ir;
     struct ir_function *function;
-    u32vec stack;         /* instructions whose operands need marking */
+    u32vec queue;         /* instructions whose operands need marking */
     u32vec constructs;    /* headers whose branches do */
     u32vec doubtful;      /* instructions that may go, or lose an operand; the last first */
     struct map stores_to; /* by local variable: 1 + a place in `stores` */
@@ -62,7 +62,8 @@ static inline void need(struct sweeper *s, uint32_t operand, uint32_t lanes)
 
     if (tag & SETTLED && lanes & ~tag) {
         tag &= ~SETTLED;
-        u32vec_push(ir->scratch, &s->stack, value);
+        PREFETCH(ir_at(ir, value));
+        u32vec_push(ir->scratch, &s->queue, value);
     }
     ir_set_tag(ir, value, tag | lanes);
 }
@@ -286,21 +287,25 @@ static inline void mark_instruction(struct sweeper *s, uint32_t inst, uint32_t l
     }
 }
 
-static void mark_stacked(struct sweeper *s)
+static void mark_queued(struct sweeper *s)
 {
     struct ir *ir = s->ir;
 
-    while (s->stack.count || s->constructs.count) {
-        if (!s->stack.count) {
+    for (uint32_t next = 0; next < s->queue.count || s->constructs.count;) {
+        if (next == s->queue.count) {
             mark_construct(s, VEC_POP(&s->constructs));
             continue;
         }
-        uint32_t inst = VEC_POP(&s->stack), lanes = ir_tag(ir, inst);
+        if (next + IR_LOOK_AHEAD < s->queue.count)
+            ir_prefetch(ir, s->queue.at[next + IR_LOOK_AHEAD],
+                        s->queue.at[next + IR_LOOK_AHEAD / 2]);
+        uint32_t inst = s->queue.at[next++], lanes = ir_tag(ir, inst);
 
         ir_set_tag(ir, inst, lanes | SETTLED);
         mark_instruction(s, inst, lanes);
         need_block(s, ir_block_of(ir, inst));
     }
+    s->queue.count = 0;
 }
 
 /* Roots */
@@ -424,7 +429,7 @@ static void mark_block(struct sweeper *s, uint32_t label)
     }
     if (any)
         need_block(s, label);
-    mark_stacked(s);
+    mark_queued(s);
 }
 
 /* Removal */

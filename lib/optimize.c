@@ -114,7 +114,7 @@ static _Noreturn void reject(struct job *job, struct ir *ir, const struct index 
     ir_give_up(ir, "the result breaks the rule %s", val_rule_id(rule));
 }
 
-/* Returns whether the result breaks no rule of the environment at all. */
+/* Returns whether the result is thereby known to keep the universal rules. */
 static bool check_rules(struct job *job, struct ir *ir, const struct index *ix,
                         const struct env *env)
 {
@@ -135,7 +135,7 @@ static bool check_rules(struct job *job, struct ir *ir, const struct index *ix,
     uint32_t rule = newly_broken(&verdict, &input_verdict);
     if (rule < VAL_MAX_RULES)
         reject(job, ir, ix, &rules, rule);
-    return false;
+    return verdict.only_layout;
 }
 
 /* A shader that is valid for Vulkan stays so, even if the user named no environment. */

@@ -95,6 +95,9 @@ void val_interface(struct val *v)
     val_entry_points(v);
     if (v->vulkan) {
         val_built_ins(v);
+        bool was_valid = v->verdict->status == SPVMILL_OK;
+
         val_block_layouts(v);
+        v->verdict->only_layout = was_valid && v->verdict->status != SPVMILL_OK;
     }
 }

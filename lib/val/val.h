@@ -62,6 +62,7 @@ struct val_verdict {
      * the shape of types and of control flow, the types in a computation. --skip-validation admits
      * all other faults. */
     bool unloadable;
+    bool only_layout; /* all that is wrong is Vulkan's layout of blocks, which is checked last */
     uint64_t broken[BITS_WORDS(VAL_MAX_RULES)]; /* by rule number */
 };
 

@@ -326,6 +326,22 @@ static void declare_pushed(struct emitter *e)
     }
 }
 
+/* A listed declaration. Most are numbers, which need only their type. */
+static inline void declare(struct emitter *e, uint32_t value)
+{
+    struct ir *ir = e->ir;
+
+    if (!is_undeclared(e, value))
+        return;
+    if (ir_op(ir, value) == SpvOpConstant && ir_tag(ir, ir_type(ir, value)) & WRITTEN &&
+        !ir_at(ir, value)->decor) {
+        write_declaration(e, value);
+    } else {
+        push_need(e, value);
+        declare_pushed(e);
+    }
+}
+
 /* Declares what an instruction that is not itself a global declaration needs. */
 static inline void declare_needs(struct emitter *e, uint32_t value)
 {
@@ -539,6 +555,24 @@ static inline bool write_if_usual(struct emitter *e, uint32_t value)
     return true;
 }
 
+/* A label needs no declaration. Returns false if the condition does, or if there are weights. */
+static inline bool write_if_plain_conditional(struct emitter *e, uint32_t branch)
+{
+    struct ir *ir = e->ir;
+    uint32_t condition = ir_tag(ir, ir_arg(ir, branch, 0));
+
+    if (!(condition & WRITTEN) || ir_count(ir, branch) != 3)
+        return false;
+    uint32_t *words = reserve(e, &e->out[SECTION_CODE], 4);
+
+    words[0] = 4 << SpvWordCountShift | SpvOpBranchConditional;
+    words[1] = condition & ID_MASK;
+    words[2] = id_of(e, ir_arg(ir, branch, 1));
+    words[3] = id_of(e, ir_arg(ir, branch, 2));
+    e->out[SECTION_CODE].count += 4;
+    return true;
+}
+
 static void emit_block(struct emitter *e, const struct ir_function *function, uint32_t label)
 {
     struct ir *ir = e->ir;
@@ -565,7 +599,8 @@ static void emit_block(struct emitter *e, const struct ir_function *function, ui
         }
         if (op == SpvOpBranch)
             write_label(e, SpvOpBranch, ir_arg(ir, inst, 0));
-        else if (!write_if_usual(e, inst))
+        else if (op == SpvOpBranchConditional ? !write_if_plain_conditional(e, inst)
+                                              : !write_if_usual(e, inst))
             emit(e, SECTION_CODE, inst);
     }
     e->current = (struct ir_location){0};
@@ -593,8 +628,7 @@ static void emit_section(struct emitter *e, enum ir_section section)
             continue;
         if (section == SECTION_GLOBALS || section == SECTION_IMPORTS ||
             ir_op(ir, value) == SpvOpString) {
-            push_need(e, value);
-            declare_pushed(e);
+            declare(e, value);
         } else if (section != SECTION_NAMES) {
             emit(e, section, value);
             e->unlisted_count += section == SECTION_TRAILER && e->out[SECTION_CODE].count;

@@ -536,11 +536,12 @@ static void read_code(struct loader *l, uint32_t inst)
 }
 
 /* Calls, memory, composites, arithmetic, atomics and phis: none has a string or a wide number, or
- * needs more than a record in its block. */
-static inline bool is_usual(uint32_t opcode)
+ * needs more than a record in its block. Nor does a branch, unless it ends a source location. */
+static inline bool is_usual(uint32_t opcode, uint32_t location)
 {
     return (opcode >= SpvOpConvertFToU && opcode <= SpvOpPhi) ||
-           (opcode >= SpvOpFunctionCall && opcode <= SpvOpTranspose);
+           (opcode >= SpvOpFunctionCall && opcode <= SpvOpTranspose) ||
+           (opcode - SpvOpBranch <= 1 && !location);
 }
 
 /* Reads usual instructions from `first` on, in a module whose ids are dense. All its state is in
@@ -559,7 +560,7 @@ APART static uint32_t read_usual_run(struct loader *l, uint32_t first)
     uint32_t inst = first, label = l->label, location = l->location;
 
     /* A function ends with an instruction that is not usual. */
-    for (; is_usual(source->opcode); source++, record++, inst++) {
+    for (; is_usual(source->opcode, location); source++, record++, inst++) {
         size_t at = source->offset + 1 + (source->type != 0) + (source->id != 0);
         size_t end = source->offset + source->word_count, next = used;
 
@@ -599,7 +600,7 @@ static void read_instructions(struct loader *l)
     uint32_t function_count = 0;
 
     for (uint32_t inst = 1; inst < l->ix->inst_count; inst++) {
-        if (l->function && is_usual(l->ix->insts[inst].opcode) && !l->notes.count &&
+        if (l->function && is_usual(l->ix->insts[inst].opcode, l->location) && !l->notes.count &&
             !l->ix->sparse_defs.count)
             inst = read_usual_run(l, inst);
         uint32_t opcode = l->ix->insts[inst].opcode;

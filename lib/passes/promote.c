@@ -168,6 +168,9 @@ static void note_instruction(struct promoter *p, uint32_t inst, uint32_t place)
         }
         break;
     case SpvOpPhi:
+    case SpvOpBranch:
+    case SpvOpBranchConditional:
+    case SpvOpCompositeExtract:
         break;
     default:
         note_escapes(p, inst);

@@ -4,6 +4,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#include "base/pages.h"
+
 #ifdef ARENA_HAS_FENCES
 #include <sanitizer/asan_interface.h>
 
@@ -35,6 +37,9 @@ enum {
 #endif
     /* Fresh pages cost more than the work on a small module, so a reset keeps this much. */
     KEPT_BYTES = 64 << 20,
+    /* From here on the TLB cannot hold a module's tables in small pages, and the huge page that
+     * each of them leaves partly unused is a small share. */
+    HUGE_CHUNK_BYTES = 32 << 20,
 };
 
 void arena_escape(struct arena *arena, enum escape why)
@@ -95,6 +100,8 @@ void *arena_alloc_chunk(struct arena *arena, size_t byte_size)
         chunk = malloc(sizeof *chunk + chunk_size);
         if (!chunk)
             arena_escape(arena, ESCAPE_NO_MEMORY);
+        if (chunk_size >= HUGE_CHUNK_BYTES)
+            pages_prefer_huge(chunk, sizeof *chunk + chunk_size);
         chunk->byte_size = chunk_size;
         fence_off(chunk->bytes, chunk_size);
     }

@@ -6,6 +6,7 @@ libspvmill_a_SOURCES += \
 	%D%/hints.h \
 	%D%/map.c %D%/map.h \
 	%D%/number.h \
+	%D%/pages.c %D%/pages.h \
 	%D%/spelling.c %D%/spelling.h \
 	%D%/text.c %D%/text.h \
 	%D%/vec.c %D%/vec.h

@@ -103,31 +103,45 @@ uint32_t *ir_table_put(const struct ir *ir, struct ir_table *table, struct arena
     }
 }
 
-/* Most values have one user, so most instructions end here: in a place near their own. */
-uint32_t ir_table_put_local(struct ir *ir, struct ir_table *table, uint32_t value, bool supersedes)
+void ir_local_table_init(struct ir *ir, struct ir_local_table *table, uint32_t expected_count)
 {
+    *table = (struct ir_local_table){0};
+    VEC_RESERVE(ir->scratch, &table->users, expected_count);
+    ir_table_init(&table->rest, ir->scratch, expected_count / 16);
+    ir_clear_tags(ir);
+}
+
+/* Most values have few users, so most instructions are found in a short list: that of the youngest
+ * of their local operands, which starts at its tag and lies near the lists that were just used. */
+uint32_t *ir_table_put_local(struct ir *ir, struct ir_local_table *table, uint32_t value)
+{
+    enum { LONGEST_LIST = 8 };
     const struct ir_inst *inst = ir_at(ir, value);
     uint32_t *args = ir->pool.at + inst->args;
-    uint32_t key = 0;
+    uint32_t key = 0, sum = (uint32_t)inst->op << 20, length = 0;
 
-    /* The youngest of its local operands, whatever their order; a phi's labels are left out. */
+    /* Whatever their order; a phi's labels are left out. */
     for (uint32_t i = 0, count = inst->count, skip = inst->op == SpvOpPhi; i < count; i++) {
         uint32_t operand = ir_value_or_none(args[i]);
 
         if (ir->forward[operand])
             operand = args[i] = ir_follow(ir, operand);
+        sum += args[i];
         key = max_u32(key, operand & (0 - ((ir_at(ir, operand)->block != 0) & ~(i & skip))));
     }
-    uint32_t earlier = ir_tag(ir, key);
-    if (earlier && !equal(ir, ir_at(ir, earlier), inst)) {
-        uint32_t *kept = ir_table_put(ir, table, ir->scratch, value);
+    uint32_t first = ir_tag(ir, key);
+    for (uint32_t at = first; at; length++) {
+        struct ir_user *user = &table->users.at[at - 1];
 
-        return *kept = supersedes ? value : *kept;
+        if (user->sum == sum && equal(ir, ir_at(ir, user->value), inst))
+            return &user->value;
+        at = user->next;
     }
-    if (earlier && !supersedes)
-        return earlier;
-    ir_set_tag(ir, key, value);
-    return value;
+    if (!key || length == LONGEST_LIST)
+        return ir_table_put(ir, &table->rest, ir->scratch, value);
+    VEC_PUSH(ir->scratch, &table->users, (struct ir_user){value, sum, first});
+    ir_set_tag(ir, key, table->users.count);
+    return &VEC_LAST(&table->users).value;
 }
 
 uint32_t ir_intern(struct ir *ir, uint32_t fresh)

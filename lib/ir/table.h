@@ -15,10 +15,21 @@ void ir_table_init(struct ir_table *table, struct arena *arena, uint32_t expecte
 uint32_t *ir_table_put(const struct ir *ir, struct ir_table *table, struct arena *arena,
                        uint32_t value);
 
-/* Returns the value that is kept for those that equal `value`, an instruction in a function: itself
- * if there was none, or if it `supersedes`. It resolves the operands. The table is in ir->scratch,
- * but a part of it is in the tags, which must have been cleared when it was made. */
-uint32_t ir_table_put_local(struct ir *ir, struct ir_table *table, uint32_t value, bool supersedes);
+/* A table for the instructions of a function. It is in ir->scratch and in the tags. */
+struct ir_local_table {
+    VEC(struct ir_user {
+        uint32_t value;
+        uint32_t sum;  /* of its opcode and operands */
+        uint32_t next; /* 1 + a place in `users`, or 0 */
+    }) users;
+    struct ir_table rest;
+};
+
+/* Clears the tags. */
+void ir_local_table_init(struct ir *ir, struct ir_local_table *table, uint32_t expected_count);
+
+/* As ir_table_put, but it resolves the operands. */
+uint32_t *ir_table_put_local(struct ir *ir, struct ir_local_table *table, uint32_t value);
 
 /* The one declaration that equals `fresh`. If that is an older one and `fresh` is the newest
  * record, the record is given back. */

@@ -26,7 +26,7 @@ struct simplifier {
     struct ir_function *function;
     uint32_t variant;
     uint32_t label;
-    struct ir_table values;
+    struct ir_local_table values;
     struct forwarder memory;
     struct hoister hoister;
     uint32_t *goes;   /* by a block's order; NULL until a branch is folded */
@@ -144,14 +144,14 @@ static void number(struct simplifier *s, uint32_t inst)
     }
     if (!ir_type(ir, inst) || (effects & OP_CONVERGENT && !(effects & OP_DERIVATIVE)))
         return;
-    uint32_t earlier = ir_table_put_local(ir, &s->values, inst, false);
+    uint32_t *kept = ir_table_put_local(ir, &s->values, inst), earlier = *kept;
     if (earlier == inst)
         return;
     if (can_stand_in(s, earlier, effects) ||
         (!(s->variant & SIMPLIFY_NO_BRANCHES) && hoist_twin(&s->hoister, earlier, s->label)))
         replace(s, inst, earlier);
     else
-        ir_table_put_local(ir, &s->values, inst, true);
+        *kept = inst;
 }
 
 /* The one value that a phi can have, or 0. */
@@ -389,9 +389,7 @@ bool pass_simplify(struct ir *ir, struct ir_function *function, const struct pas
 
     if (function->work & WORK_AFRESH)
         function->simplified = 0;
-    uint32_t size = ir_count_uses(ir, function);
-    ir_table_init(&s.values, ir->scratch, size / 4);
-    ir_clear_tags(ir);
+    ir_local_table_init(ir, &s.values, ir_count_uses(ir, function));
     VEC_EACH (label, &function->preorder) {
         s.label = label;
         if (is_reached(&s, label))

@@ -14,8 +14,8 @@
 
 enum { LEAST_MEMORY_BUDGET = 512 << 20, MEMORY_PER_WORD = 1024 }; /* bytes, in each arena */
 enum { MOST_ERRORS_SEARCHED = 1000 };
-/* About what is reserved for each instruction, in two arenas. */
-enum { TABLE_BYTES = 160, SCRATCH_BYTES = 64 };
+/* About what is reserved for each instruction in two arenas, and for each word in the third. */
+enum { TABLE_BYTES = 160, SCRATCH_BYTES = 64, INDEX_AND_RESULT_BYTES = 12 };
 
 struct job {
     spvmill_context *ctx;
@@ -396,6 +396,8 @@ static spvmill_status validate(spvmill_context *ctx, void *arguments)
 {
     struct job *job = arguments;
 
+    if (job->out && job->input.word_count <= INDEX_MAX_WORDS)
+        arena_expect(&ctx->arena, job->input.word_count * INDEX_AND_RESULT_BYTES);
     bool is_known = index_build(&job->ix, &ctx->arena, job->input.words, job->input.word_count) &&
                     job->ix.version <= SPIRV_VERSION(NEWEST_MINOR);
 

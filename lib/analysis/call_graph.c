@@ -27,14 +27,6 @@ static void add_root(struct search *s, uint32_t value)
     u32vec_push(s->ir->scratch, &s->roots, value);
 }
 
-/* None of the everyday instructions does. */
-static bool may_name_function(const struct ir *ir, uint32_t inst)
-{
-    uint32_t op = ir_op(ir, inst);
-
-    return op == SpvOpExtInst || (op > SpvOpUnreachable && op < IR_FIRST_GLSL);
-}
-
 static void add_roots_among_operands(struct search *s, uint32_t inst)
 {
     for (uint32_t i = 0; i < ir_count(s->ir, inst); i++) {
@@ -64,9 +56,19 @@ static void find_module_roots(struct search *s)
     }
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         VEC_EACH (value, &ir->sections[sections[i]])
-            if (may_name_function(ir, value) && !debug_is_instruction(ir, value))
+            if (ir_op_may_name_function(ir_op(ir, value)) && !debug_is_instruction(ir, value))
                 add_roots_among_operands(s, value);
 }
+
+#ifndef NDEBUG
+static bool has_call(const struct ir *ir, uint32_t label)
+{
+    IR_EACH_INST (ir, inst, label)
+        if (ir_op(ir, inst) == SpvOpFunctionCall)
+            return true;
+    return false;
+}
+#endif
 
 static void find_calls(struct search *s, struct ir_function *function)
 {
@@ -76,20 +78,34 @@ static void find_calls(struct search *s, struct ir_function *function)
     if (!function->blocks.count)
         return;
     cfg_build(ir, function);
-    if (function->is_leaf)
-        return;
-    uint32_t root_count = s->roots.count;
     IR_EACH_BLOCK (label, function) {
+        assert(ir_tag(ir, label) || !has_call(ir, label));
+        if (!ir_tag(ir, label))
+            continue;
         IR_EACH_INST (ir, inst, label) {
             if (ir_op(ir, inst) == SpvOpFunctionCall) {
                 u32vec_push(ir->scratch, calls, inst);
                 call_callee(ir, inst)->call_count++;
-            } else if (may_name_function(ir, inst)) {
+            } else if (ir_op_may_name_function(ir_op(ir, inst))) {
                 add_roots_among_operands(s, inst);
             }
         }
     }
-    function->is_leaf = !calls->count && s->roots.count == root_count;
+    function->is_leaf = !calls->count;
+}
+
+/* Tags the blocks that are worth a walk. */
+static void find_calling_blocks(struct ir *ir)
+{
+    uint32_t kept = 0;
+
+    VEC_EACH (inst, &ir->callers) {
+        if (ir_op_may_name_function(ir_op(ir, inst))) {
+            ir->callers.at[kept++] = inst;
+            ir_set_tag(ir, ir_block_of(ir, inst), true);
+        }
+    }
+    ir->callers.count = kept;
 }
 
 /* The stack holds a function and how many of its calls have been followed. */
@@ -127,6 +143,7 @@ struct call_graph call_graph_build(struct ir *ir)
     u32vec stack = {0};
 
     ir_clear_tags(ir);
+    find_calling_blocks(ir);
     find_module_roots(&s);
     VEC_EACH (root, &s.roots)
         if (ir_tag(ir, root) == UNSEEN)

@@ -1,8 +1,7 @@
 /* check.c: the IR's invariants, tested after each pass in debug builds.
  *
  * It covers what only the IR can get wrong. Types and the structured rules are the validator's,
- * which
- * --validate-after-all runs as well.
+ * which --validate-after-all runs as well.
  */
 #include "ir/cfg.h"
 #include "ir/types.h"

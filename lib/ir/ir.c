@@ -138,6 +138,8 @@ uint32_t ir_new(struct ir *ir, uint32_t op, uint32_t type, uint32_t count, const
     ir->tags[value] = 0;
     if (ir->notes)
         ir->notes[value] = 0;
+    if (ir_op_may_name_function(op))
+        u32vec_push(ir->arena, &ir->callers, value);
     return value;
 }
 

@@ -114,7 +114,7 @@ struct ir_function {
     bool is_entry_point;
     bool is_root; /* something other than a call uses it */
     bool is_recursive;
-    bool is_leaf; /* it names no function. Whoever adds a call to it clears this. */
+    bool is_leaf; /* it calls nothing. Whoever adds a call to it clears this. */
     uint32_t call_count;
 
     enum inlining inlining;
@@ -191,6 +191,7 @@ struct ir {
     VEC(struct ir_location) locations; /* number 0 is nowhere */
     VEC(struct ir_function *) functions;
     uint32_t function_count; /* of those that have not been removed */
+    u32vec callers;          /* each instruction in the code that names a function, among others */
     u32vec sections[SECTION_COUNT];
 
     uint32_t version;
@@ -442,6 +443,13 @@ static inline bool ir_op_computes(uint32_t op)
 {
     return (op >= SpvOpSNegate && op <= SpvOpBitCount && op != SpvOpSelect) ||
            op == SpvOpVectorShuffle;
+}
+
+/* None of the everyday instructions does, but for a call. */
+static inline bool ir_op_may_name_function(uint32_t op)
+{
+    return op == SpvOpFunctionCall || op == SpvOpExtInst ||
+           (op > SpvOpUnreachable && op < IR_FIRST_GLSL);
 }
 
 static inline const struct grammar_op *ir_grammar(uint32_t op)

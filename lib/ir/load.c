@@ -433,6 +433,8 @@ static inline void append(struct loader *l, uint32_t inst)
 
     ir_at(ir, inst)->location = l->location;
     ir_link(ir, inst, l->label);
+    if (ir_op_may_name_function(ir_op(ir, inst)))
+        u32vec_push(ir->arena, &ir->callers, inst);
     VEC_EACH (note, &l->notes)
         debug_add_note(ir, note, inst);
     l->notes.count = 0;
@@ -535,12 +537,12 @@ static void read_code(struct loader *l, uint32_t inst)
     }
 }
 
-/* Calls, memory, composites, arithmetic, atomics and phis: none has a string or a wide number, or
+/* Memory, composites, arithmetic, atomics and phis: none has a string or a wide number, or
  * needs more than a record in its block. Nor does a branch, unless it ends a source location. */
 static inline bool is_usual(uint32_t opcode, uint32_t location)
 {
     return (opcode >= SpvOpConvertFToU && opcode <= SpvOpPhi) ||
-           (opcode >= SpvOpFunctionCall && opcode <= SpvOpTranspose) ||
+           (opcode >= SpvOpVariable && opcode <= SpvOpTranspose) ||
            (opcode - SpvOpBranch <= 1 && !location);
 }
 

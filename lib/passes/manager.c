@@ -60,11 +60,11 @@ void ledger_open(struct ledger *ledger)
     *ledger = (struct ledger){.stage = STAGE_VALIDATE, .since = ledger_clock()};
 }
 
-spvmill_pass_statistics *ledger_switch(struct ledger *ledger, uint32_t stage, int64_t instructions)
+static spvmill_pass_statistics *switch_at(struct ledger *ledger, uint32_t stage,
+                                          int64_t instructions, uint64_t time)
 {
     static const char *const stages[] = {"validate", "load", "emit"};
     uint32_t old = ledger->stage;
-    uint64_t time = ledger_clock();
 
     _Static_assert(STAGE_COUNT < UINT8_MAX, "row_of needs wider entries");
     if (!ledger->row_of[old]) {
@@ -81,6 +81,11 @@ spvmill_pass_statistics *ledger_switch(struct ledger *ledger, uint32_t stage, in
     ledger->since = time;
     ledger->instructions = instructions;
     return row;
+}
+
+spvmill_pass_statistics *ledger_switch(struct ledger *ledger, uint32_t stage, int64_t instructions)
+{
+    return switch_at(ledger, stage, instructions, ledger_clock());
 }
 
 /* Running */
@@ -159,13 +164,15 @@ static bool run_step(struct pipeline_run *run, struct pipeline_step step,
         return pass->on_module(ir, &call);
 
     uint32_t caller = run->ledger->stage;
-    bool was_transforming = run->transforming;
+    bool was_transforming = run->transforming, follows_pass = run->last_pass && !run->watch;
     int64_t size = ir->code_size;
     if (run->watch)
         run->watch(run, pass_name(step.pass));
     run->last_pass = pass_name(step.pass);
     run->transforming |= pass->flag.kind == SPVMILL_FLAG_TRANSFORMING;
-    ledger_switch(run->ledger, step.pass, ir->code_size);
+    /* Most passes take little longer than a look at the clock, so one starts when the last ended. */
+    switch_at(run->ledger, step.pass, ir->code_size,
+              caller == STAGE_LOAD && follows_pass ? run->ledger->since : ledger_clock());
 
     bool changed =
         function ? apply_to_function(ir, pass, &call, function) : apply_to_module(ir, pass, &call);

@@ -25,7 +25,7 @@ enum { SHARED_LANE = 30 };
 #define UNDEFINED_COMPONENT UINT32_MAX
 
 /* A label's tag. */
-enum { BLOCK_NEEDED = 1 << 0, CONSTRUCT_NEEDED = 1 << 1 };
+enum { BLOCK_NEEDED = 1 << 0, CONSTRUCT_NEEDED = 1 << 1, ENTRANCES_NEEDED = 1 << 2 };
 
 struct store {
     uint32_t inst, next;
@@ -111,6 +111,18 @@ static void need_edge_from(struct sweeper *s, uint32_t label)
         need_construct(s, label);
     else
         need_condition(s, label);
+}
+
+/* It matters from where a block is entered. */
+static void need_entrances(struct sweeper *s, uint32_t label)
+{
+    const struct ir_block *block = ir_block(s->ir, label);
+
+    if (ir_tag(s->ir, label) & ENTRANCES_NEEDED)
+        return;
+    ir_set_tag(s->ir, label, ir_tag(s->ir, label) | ENTRANCES_NEEDED);
+    for (uint32_t i = 0; i < block->pred_count; i++)
+        need_edge_from(s, block->preds[i]);
 }
 
 static void need_edges_to(struct sweeper *s, uint32_t header, uint32_t label)
@@ -244,10 +256,9 @@ static inline void mark_instruction(struct sweeper *s, uint32_t inst, uint32_t l
             need(s, s->stores.at[at - 1].inst, ALL_LANES);
         break;
     case SpvOpPhi:
-        for (uint32_t i = 0; i < ir_count(ir, inst); i += 2) {
+        for (uint32_t i = 0; i < ir_count(ir, inst); i += 2)
             need(s, ir_arg(ir, inst, i), lanes);
-            need_edge_from(s, ir_arg(ir, inst, i + 1));
-        }
+        need_entrances(s, ir_block_of(ir, inst));
         break;
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:

@@ -97,6 +97,9 @@ static uint32_t check_other_use(struct val *v, struct walk *walk, uint32_t inst,
     struct val_fact *used = &v->facts[def];
     uint32_t sort = used->sort;
 
+    if (user->block && used->function == user->function && val_opcode(v, def) == SpvOpLabel &&
+        val_takes_label(val_opcode(v, inst), word))
+        return 0;
     if (def - 1 >= inst - 1) {
         if (!user->block || val_opcode(v, def) != SpvOpLabel || val_opcode(v, inst) == SpvOpExtInst)
             check_forward_use(v, inst, word, def, &walk->undefined);

@@ -28,9 +28,8 @@ static bool may_be_other_than_value(const struct val *v, uint32_t inst, uint32_t
         return true;
     case SpvOpBranchConditional:
     case SpvOpSwitch:
-        return word > 1;
     case SpvOpPhi:
-        return word % 2 == 0;
+        return val_takes_label(opcode, word);
     case SpvOpAbortKHR:
         return word == 1;
     case SpvOpCooperativeMatrixLengthKHR:

@@ -126,6 +126,14 @@ static inline bool val_takes_any_id(const struct grammar_op *op)
            op->traits & OP_TYPE || (op->number >= SpvOpLoopMerge && op->number <= SpvOpBranch);
 }
 
+/* Whether a label belongs at this word of an instruction, if an id does. */
+static inline bool val_takes_label(uint32_t opcode, uint32_t word)
+{
+    if (opcode == SpvOpBranchConditional || opcode == SpvOpSwitch)
+        return word > 1;
+    return opcode == SpvOpPhi ? word % 2 == 0 : opcode >= SpvOpLoopMerge && opcode <= SpvOpBranch;
+}
+
 /* Whether it is an instruction of a debug set or a non-semantic one. */
 static inline bool val_is_informative(const struct val *v, uint32_t inst)
 {

@@ -1,6 +1,7 @@
 /* opt.c: "spvmill opt", which optimises one module with spirv-opt's command line. */
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -77,6 +78,16 @@ static bool deliver(struct request *request, const struct product *product,
                              : write_output(request->output, output->bytes, output->size);
 }
 
+/* On a usual module, mapping and unmapping each of the library's arenas would take 4% of the
+ * process's time. So they come from the heap, which grows once and is not given back. */
+static void use_one_heap(void)
+{
+    enum { HEAP_BYTES = 8 << 20, LARGEST_IN_HEAP = 2 << 20 };
+
+    mallopt(M_TOP_PAD, HEAP_BYTES);
+    mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP);
+}
+
 static bool optimize(struct request *request)
 {
     struct optimizer optimizer = {.ctx = allocated(spvmill_context_create()),
@@ -105,6 +116,7 @@ static enum exit_status opt_main(struct arguments *args)
     struct request request = {0};
     enum exit_status status = EXIT_USAGE;
 
+    use_one_heap();
     for (int option; (option = next_option(args)) >= 0;) {
         if (option == OUTPUT)
             request.output = args->value;

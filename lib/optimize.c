@@ -396,7 +396,8 @@ static spvmill_status validate(spvmill_context *ctx, void *arguments)
 {
     struct job *job = arguments;
 
-    if (job->out && job->input.word_count <= INDEX_MAX_WORDS)
+    if (job->out && job->input.word_count - 1 < INDEX_MAX_WORDS &&
+        job->input.words[0] == SpvMagicNumber)
         arena_expect(&ctx->arena, job->input.word_count * INDEX_AND_RESULT_BYTES);
     bool is_known = index_build(&job->ix, &ctx->arena, job->input.words, job->input.word_count) &&
                     job->ix.version <= SPIRV_VERSION(NEWEST_MINOR);

@@ -1,6 +1,6 @@
 /* pages.c: asks Linux for transparent huge pages. */
 #ifdef __linux__
-#define _DEFAULT_SOURCE
+#define _DEFAULT_SOURCE 1 /* NOLINT(bugprone-reserved-identifier) */
 #include <stdint.h>
 #include <sys/mman.h>
 #include <unistd.h>

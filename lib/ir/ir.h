@@ -191,7 +191,7 @@ struct ir {
     VEC(struct ir_location) locations; /* number 0 is nowhere */
     VEC(struct ir_function *) functions;
     uint32_t function_count; /* of those that have not been removed */
-    u32vec callers;          /* each instruction in the code that names a function, among others */
+    u32vec callers;          /* each instruction of the code that names a function, and others */
     u32vec sections[SECTION_COUNT];
 
     uint32_t version;

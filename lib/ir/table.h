@@ -15,14 +15,16 @@ void ir_table_init(struct ir_table *table, struct arena *arena, uint32_t expecte
 uint32_t *ir_table_put(const struct ir *ir, struct ir_table *table, struct arena *arena,
                        uint32_t value);
 
+struct ir_user {
+    uint32_t value;
+    uint32_t sum;  /* of its opcode and operands */
+    uint32_t next; /* 1 + a place in `users`, or 0 */
+};
+
 /* A table for the instructions of a function. It is in ir->scratch and in the tags. */
 struct ir_local_table {
-    VEC(struct ir_user {
-        uint32_t value;
-        uint32_t sum;  /* of its opcode and operands */
-        uint32_t next; /* 1 + a place in `users`, or 0 */
-    }) users;
-    struct ir_table rest;
+    VEC(struct ir_user) users;
+    struct ir_table rest; /* those with no local operand, or whose list was full */
 };
 
 /* Clears the tags. */

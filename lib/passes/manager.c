@@ -170,7 +170,7 @@ static bool run_step(struct pipeline_run *run, struct pipeline_step step,
         run->watch(run, pass_name(step.pass));
     run->last_pass = pass_name(step.pass);
     run->transforming |= pass->flag.kind == SPVMILL_FLAG_TRANSFORMING;
-    /* Most passes take little longer than a look at the clock, so one starts when the last ended. */
+    /* A recipe runs many short passes, so each takes the time at which the last one ended. */
     switch_at(run->ledger, step.pass, ir->code_size,
               caller == STAGE_LOAD && follows_pass ? run->ledger->since : ledger_clock());
 

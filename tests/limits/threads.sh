@@ -3,7 +3,8 @@
 # shellcheck source=../program/common.bash
 . "$(dirname "$0")/../program/common.bash"
 
-export TSAN_OPTIONS='halt_on_error=1 exitcode=66 atexit_sleep_ms=0'
+# A forked helper would report its parent's threads as leaked, if they had ended and were not yet joined.
+export TSAN_OPTIONS='halt_on_error=1 exitcode=66 atexit_sleep_ms=0 report_thread_leaks=0'
 
 # A race ends the process at work, which the supervisor would take for a crash and make up for.
 has_no_race() {

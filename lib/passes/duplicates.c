@@ -180,8 +180,8 @@ bool pass_remove_duplicates(struct ir *ir, const struct pass_call *call)
     changed |= remove_repeats(ir, SECTION_EXTENSIONS);
     changed |= remove_repeats(ir, SECTION_IMPORTS);
     for (uint32_t value = 1; value < ir->source->inst_count; value++)
-        if (ir->source->insts[value].id && ir_op(ir, value) != IR_DEAD &&
-            !ir_is_interned(ir_op(ir, value)) && ir_at(ir, ir_at(ir, value)->decor)->decor)
+        if (ir_at(ir, ir_at(ir, value)->decor)->decor && ir->source->insts[value].id &&
+            ir_op(ir, value) != IR_DEAD && !ir_is_interned(ir_op(ir, value)))
             changed |= remove_repeated_decorations(ir, value);
     number_names(ir);
     forget_private_names(ir);

@@ -85,6 +85,8 @@ ANY(has_changing_built_ins, INDEX_DECLARATIONS,
 ANY(holds_images_or_samplers, INDEX_DECLARATIONS,
     op >= SpvOpTypeArray && op <= SpvOpTypePointer &&
     is_image_or_sampler(ix, index_word(ix, inst, op == SpvOpTypePointer ? 3 : 2)))
+ANY(has_vertex_stage, INDEX_DECLARATIONS,
+    op == SpvOpEntryPoint && index_word(ix, inst, 1) == SpvExecutionModelVertex)
 ANY(has_printf, INDEX_DECLARATIONS,
     op == SpvOpExtInstImport && index_ext_set(ix, ix->insts[inst].id) == SET_PRINTF)
 ANY(has_local_variables, INDEX_CODE, op == SpvOpVariable || op == SpvOpUntypedVariableKHR)
@@ -169,6 +171,7 @@ static const struct shortcut {
     word_edit *edit;
 } shortcuts[PASS_COUNT] = {
     [PASS_DEAD_FUNCTIONS].concerns = has_uncalled_functions,
+    [PASS_DEAD_INPUTS].concerns = has_vertex_stage,
     [PASS_FIX_CALL_ARGUMENTS].concerns = has_calls,
     [PASS_FIX_EXT_INST].concerns = has_shader_debug_info,
     [PASS_FLATTEN_DECORATIONS].concerns = has_groups,

@@ -236,7 +236,7 @@ bool pass_convert_to_untyped(struct ir *ir, const struct pass_call *call)
     module_order_blocks(ir);
     untyped_prepare(ir, call, in_workgroup);
     for (uint32_t value = 1; value < ir->value_count; value++)
-        if (untyped_converts(ir, value, in_workgroup))
+        if (ir_op(ir, value) == SpvOpTypePointer && untyped_converts(ir, value, in_workgroup))
             u32vec_push(ir->scratch, &types, value);
     if (!types.count)
         return false;

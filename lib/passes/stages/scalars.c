@@ -368,7 +368,7 @@ static bool divide_varyings(struct ir *ir, uint32_t storage_class)
             redirect(&d, inst_function, inst);
     VEC_EACH (value, &d.dead)
         ir_remove(ir, value);
-    heirs_enter(ir, &d.heirs);
+    heirs_enter(ir, RULE, &d.heirs);
     return true;
 }
 

@@ -474,6 +474,9 @@ void varyings_trace(struct varyings *v)
             derive_part(v, inst);
     EACH_CODE (ir, inst)
         note_uses(v, inst);
+    VEC_EACH (value, &ir->sections[SECTION_TRAILER])
+        if (ir_op(ir, value) != IR_DEAD && !debug_is_instruction(ir, value))
+            note_uses(v, value);
     IR_EACH_GLOBAL (ir, global) {
         if (ir_op(ir, global) != IR_DEAD && !debug_is_instruction(ir, global))
             note_uses(v, global);

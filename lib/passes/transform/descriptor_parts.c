@@ -221,7 +221,7 @@ static bool divide_one_level(struct divider *d)
         redirect(d, inst, &dead);
     VEC_EACH (value, &dead)
         ir_remove(ir, value);
-    heirs_enter(ir, &d->heirs);
+    heirs_enter(ir, RULE, &d->heirs);
     return true;
 }
 

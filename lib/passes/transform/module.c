@@ -3,6 +3,7 @@
 
 #include "analysis/effects.h"
 #include "ir/cfg.h"
+#include "ir/debug.h"
 
 void module_order_blocks(struct ir *ir)
 {
@@ -282,10 +283,23 @@ uint32_t heirs_add(struct ir *ir, struct heirs *heirs, uint32_t variable, uint32
     return heir;
 }
 
-void heirs_enter(struct ir *ir, const struct heirs *heirs)
+static void refuse_users_of_removed(struct ir *ir, const char *rule, enum ir_section section)
+{
+    VEC_EACH (user, &ir->sections[section]) {
+        if (ir_op(ir, user) == IR_DEAD || debug_is_instruction(ir, user))
+            continue;
+        for (uint32_t i = 0; i < ir_count(ir, user); i++)
+            if (ir_is_value(ir_arg(ir, user, i)) && ir_op(ir, ir_arg(ir, user, i)) == IR_DEAD)
+                refuse_use(ir, rule, ir_arg(ir, user, i), user);
+    }
+}
+
+void heirs_enter(struct ir *ir, const char *rule, const struct heirs *heirs)
 {
     u32vec args = {0};
 
+    refuse_users_of_removed(ir, rule, SECTION_GLOBALS);
+    refuse_users_of_removed(ir, rule, SECTION_TRAILER);
     VEC_EACH (entry, &ir->sections[SECTION_ENTRY_POINTS]) {
         args.count = 0;
         for (uint32_t i = 0; i < ir_count(ir, entry); i++) {

@@ -79,8 +79,9 @@ struct heirs {
 /* A new global variable with the storage class and decorations of `variable`. */
 uint32_t heirs_add(struct ir *ir, struct heirs *heirs, uint32_t variable, uint32_t pointee);
 
-/* Has the entry points list the heirs in place of the variables that were removed. */
-void heirs_enter(struct ir *ir, const struct heirs *heirs);
+/* Has the entry points list the heirs in place of the variables that were removed. Refuses the
+ * module under `rule` if anything else outside the functions names one of those. */
+void heirs_enter(struct ir *ir, const char *rule, const struct heirs *heirs);
 
 static inline uint32_t pointee_of(const struct ir *ir, uint32_t pointer)
 {

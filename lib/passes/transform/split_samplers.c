@@ -179,6 +179,6 @@ bool pass_split_samplers(struct ir *ir, const struct pass_call *call)
     VEC_EACH (value, &h.dead)
         if (ir_op(ir, value) != IR_DEAD)
             ir_remove(ir, value);
-    heirs_enter(ir, &heirs);
+    heirs_enter(ir, RULE, &heirs);
     return true;
 }

@@ -161,6 +161,12 @@ static uint32_t base_type(struct ir *ir, uint32_t pointer)
     return type_is_pointer(ir, type) ? type_vector(ir, type_int(ir, 32, false), 2) : type;
 }
 
+static bool is_block_array(const struct ir *ir, uint32_t type)
+{
+    return type_is_array(ir, type) &&
+           decor_has(ir, type_without_arrays(ir, type), DECOR_BLOCK | DECOR_BUFFER_BLOCK);
+}
+
 static void convert_instruction(struct ir *ir, uint32_t inst)
 {
     uint32_t op = ir_op(ir, inst), pointer = ir_arg(ir, inst, 0);
@@ -172,6 +178,9 @@ static void convert_instruction(struct ir *ir, uint32_t inst)
                       "an access chain starts at a matrix whose layout is not known");
         if (op != SpvOpArrayLength)
             start_before_copies(ir, inst);
+        if (is_block_array(ir, pointee_of(ir, pointer)) && !ir_is_variable(ir, ir_arg(ir, inst, 0)))
+            ir_refuse(ir, UNTYPED_RULE,
+                      "an access chain starts at an array of blocks that is not a variable");
         insert_type(ir, inst, untyped_form(op), 0, base_type(ir, pointer));
     } else if (op == SpvOpCopyMemory) {
         module_split_copy(ir, UNTYPED_RULE, inst);

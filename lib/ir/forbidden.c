@@ -74,7 +74,7 @@ static uint32_t undeclared_ray_flag(const struct ir *ir, uint32_t inst, uint32_t
                : NO_OPERAND;
 }
 
-/* A logical pointer that no access may name, though it may name a copy. All but OpUndef come only
+/* A logical pointer that no access may name, though it may name a copy. Those that vary come only
  * from modules that are yet to be legalised. */
 static bool is_loose_pointer(const struct ir *ir, uint32_t pointer)
 {
@@ -82,10 +82,25 @@ static bool is_loose_pointer(const struct ir *ir, uint32_t pointer)
     bool varies = op == SpvOpLoad || op == SpvOpPhi || op == SpvOpSelect ||
                   op == SpvOpFunctionCall || op == SpvOpConstantNull;
 
-    return (op == SpvOpUndef ||
+    return (op == SpvOpUndef || op == SpvOpPoisonKHR ||
             (varies && !ir_has_capability(ir, SpvCapabilityVariablePointersStorageBuffer))) &&
            ir->logical &&
            type_storage(ir, ir_type(ir, pointer)) != SpvStorageClassPhysicalStorageBuffer;
+}
+
+/* Extensions have many accesses, such as those of cooperative matrices and vectors. */
+static uint32_t loose_pointer_in_extension(const struct ir *ir, uint32_t inst)
+{
+    bool is_extension =
+        ir_op(ir, inst) >= SpvOpTerminateInvocation && ir_op(ir, inst) < IR_FIRST_GLSL;
+
+    for (uint32_t i = 0; is_extension && i < ir_count(ir, inst); i++) {
+        uint32_t operand = ir_value_or_none(ir_arg(ir, inst, i));
+
+        if (type_is_pointer(ir, ir_type(ir, operand)) && is_loose_pointer(ir, operand))
+            return i;
+    }
+    return NO_OPERAND;
 }
 
 static uint32_t sampled_image(const struct ir *ir, uint32_t inst)
@@ -148,6 +163,6 @@ uint32_t ir_forbidden_constant(struct ir *ir, uint32_t inst)
     case SpvOpCompositeInsert:
         return sampled_image(ir, inst);
     default:
-        return NO_OPERAND;
+        return loose_pointer_in_extension(ir, inst);
     }
 }

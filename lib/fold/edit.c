@@ -44,7 +44,7 @@ static uint32_t decorate(struct ir *ir, uint32_t value, struct origin origin)
         return value;
     if (!can_contract(ir_op(ir, value)))
         flags &= ~(uint32_t)DECOR_NO_CONTRACTION;
-    decor_drop(ir, value, (carried | DECOR_NO_WRAP) & ~flags);
+    decor_drop(ir, value, carried & ~flags);
     add_decoration(ir, value, flags, DECOR_RELAXED, SpvDecorationRelaxedPrecision);
     add_decoration(ir, value, flags, DECOR_NON_UNIFORM, SpvDecorationNonUniform);
     add_decoration(ir, value, flags, DECOR_NO_CONTRACTION, SpvDecorationNoContraction);

@@ -62,11 +62,11 @@ static inline bool ir_is_store_only(const struct ir *ir, uint32_t value)
            decor_has(ir, value, DECOR_FLOAT_MODE);
 }
 
-/* Vulkan lets no variable but an input or output be a struct with Invariant members. Validators do
- * not see one that is within another type. */
+/* Vulkan lets no variable but an input or output be a struct with Invariant or built-in members.
+ * Validators do not see one that is within another type. */
 static inline bool type_is_interface_only(const struct ir *ir, uint32_t type)
 {
-    return decor_has(ir, type, DECOR_INVARIANT);
+    return decor_has(ir, type, DECOR_INVARIANT | DECOR_BUILT_IN);
 }
 
 /* Whether a value may go through a phi or a local variable. */

@@ -304,6 +304,8 @@ void ir_rewrite(struct ir *ir, uint32_t value, uint32_t op, uint32_t count, cons
     ir_touch(ir, value);
     if (counted)
         add_uses(ir, value, 1);
+    if (inst->decor)
+        decor_drop(ir, value, DECOR_NO_WRAP);
 }
 
 void ir_append_args(struct ir *ir, uint32_t value, uint32_t count, const uint32_t *args)

@@ -618,7 +618,8 @@ void ir_remove(struct ir *ir, uint32_t value);
  * other decorations are lost. */
 void ir_replace(struct ir *ir, uint32_t value, uint32_t with);
 
-/* Changes an instruction in place, keeping its type and decorations. */
+/* Changes an instruction in place, keeping its type and its decorations, but for a promise not to
+ * wrap. */
 void ir_rewrite(struct ir *ir, uint32_t value, uint32_t op, uint32_t count, const uint32_t *args);
 
 static inline void ir_set_arg(struct ir *ir, uint32_t value, uint32_t n, uint32_t operand)

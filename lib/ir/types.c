@@ -96,15 +96,17 @@ static uint32_t own_content(const struct ir *ir, uint32_t type)
     uint32_t decorated = (decor_has(ir, type, DECOR_VOLATILE) ? HOLDS_VOLATILE : 0) |
                          (decor_has(ir, type, DECOR_COHERENT) ? HOLDS_COHERENT : 0) |
                          (decor_has(ir, type, DECOR_LAYOUT) ? HOLDS_LAYOUT : 0);
+    /* An Offset may stand on any type, while a pointer's stride does not lay out the pointer. */
+    uint32_t offset = decor_find(ir, type, NO_MEMBER, SpvDecorationOffset) ? HOLDS_LAYOUT : 0;
 
     if (type_is_pointer(ir, type))
         return !ir->logical || type_storage(ir, type) == SpvStorageClassPhysicalStorageBuffer
-                   ? HOLDS_PHYSICAL_POINTER
-                   : HOLDS_LOGICAL_POINTER;
+                   ? offset | HOLDS_PHYSICAL_POINTER
+                   : offset | HOLDS_LOGICAL_POINTER;
     switch (ir_op(ir, type)) {
     case SpvOpTypeInt:
     case SpvOpTypeFloat:
-        return is_storage_only(ir, type) ? HOLDS_STORAGE_ONLY : 0;
+        return offset | (is_storage_only(ir, type) ? HOLDS_STORAGE_ONLY : 0);
     case SpvOpTypeBool:
     case SpvOpTypeVector:
     case SpvOpTypeMatrix:

@@ -151,7 +151,7 @@ static bool can_have_parts(const struct ir *ir, uint32_t type)
 {
     uint32_t count = ir_op(ir, type) == SpvOpTypeStruct ? ir_count(ir, type) : 1;
 
-    for (uint32_t n = 0; ir->decor_seen & DECOR_INVARIANT && n < count; n++)
+    for (uint32_t n = 0; ir->decor_seen & (DECOR_INVARIANT | DECOR_BUILT_IN) && n < count; n++)
         if (type_is_interface_only(ir, ir_arg(ir, type, n)))
             return false;
     return true;

@@ -9,7 +9,6 @@
 #include "analysis/induction.h"
 #include "fold/fold.h"
 #include "ir/constants.h"
-#include "ir/decor.h"
 #include "passes/loops/frame.h"
 
 enum { MOST_LANES = 16 };
@@ -48,7 +47,6 @@ static bool use_bits(struct ir *ir, uint32_t inst)
                    : op == SpvOpUDiv ? SpvOpShiftRightLogical
                                      : SpvOpBitwiseAnd,
                    IR_ARGS(ir_arg(ir, inst, 1 - n), bits));
-        decor_drop(ir, inst, DECOR_NO_WRAP);
         return true;
     }
     return false;

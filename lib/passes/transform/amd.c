@@ -7,6 +7,7 @@
  * Cost:    one walk of the code.
  */
 #include "ir/debug.h"
+#include "ir/decor.h"
 #include "passes/passes.h"
 #include "passes/transform/module.h"
 
@@ -366,6 +367,7 @@ static void replace_extended(struct ir *ir, uint32_t inst)
                                               : gcn(&s, number);
 
     ir_at(ir, result)->decor = ir_at(ir, inst)->decor;
+    decor_drop(ir, result, DECOR_NO_WRAP);
     ir_replace(ir, inst, result);
 }
 

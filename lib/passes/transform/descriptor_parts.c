@@ -138,7 +138,7 @@ static uint32_t part_of(struct divider *d, uint32_t variable, uint32_t n)
     if (binding >= UINT32_MAX)
         ir_refuse(ir, RULE, "%s needs too many bindings", names_describe(ir, variable));
     if (type_is_interface_only(ir, type_element(ir, type, n)))
-        ir_refuse(ir, RULE, "%s has Invariant members, as only an input or output may",
+        ir_refuse(ir, RULE, "%s has Invariant or built-in members, as only an input or output may",
                   names_describe(ir, variable));
     *part = heirs_add(ir, &d->heirs, variable, type_element(ir, type, n));
     module_set_decoration(ir, *part, SpvDecorationBinding, (uint32_t)binding);

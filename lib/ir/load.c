@@ -515,6 +515,7 @@ static void read_code(struct loader *l, uint32_t inst)
         break;
     case SpvOpFunctionEnd:
         l->function = NULL;
+        l->notes.count = 0; /* no code follows them */
         move_to(l, (struct ir_location){0});
         break;
     default:

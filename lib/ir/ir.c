@@ -220,6 +220,14 @@ uint32_t ir_build_variable(struct ir *ir, struct ir_function *function, uint32_t
     return variable;
 }
 
+void ir_replace_chain(struct ir *ir, uint32_t chain, uint32_t pointer)
+{
+    if (ir_type(ir, chain) == ir_type(ir, pointer))
+        ir_replace(ir, chain, pointer);
+    else
+        ir_rewrite(ir, chain, SpvOpAccessChain, IR_ARGS(pointer));
+}
+
 uint32_t ir_build_pointer_to_part(struct ir *ir, uint32_t extract, uint32_t before)
 {
     uint32_t count = ir_count(ir, extract);

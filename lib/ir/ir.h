@@ -589,6 +589,10 @@ uint32_t ir_build(struct ir *ir, uint32_t before, uint32_t op, uint32_t type, ui
 /* A new Function variable. */
 uint32_t ir_build_variable(struct ir *ir, struct ir_function *function, uint32_t pointee);
 
+/* Has `pointer` stand for a chain to the same place. If their types differ, as by a stride, the
+ * chain stays, with no index. */
+void ir_replace_chain(struct ir *ir, uint32_t chain, uint32_t pointer);
+
 /* For an OpCompositeExtract from an OpLoad, a new access chain to the part that it takes. */
 uint32_t ir_build_pointer_to_part(struct ir *ir, uint32_t extract, uint32_t before);
 

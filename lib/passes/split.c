@@ -147,6 +147,15 @@ static bool is_only_loaded(const struct splitter *s, uint32_t chain)
     return !pointer_of(s, chain)->escapes;
 }
 
+/* A part has the plain pointer type, which those that take a chain as a value might not expect. */
+static bool needs_its_type(const struct splitter *s, uint32_t chain)
+{
+    const struct ir *ir = s->ir;
+
+    return ir_count(ir, chain) == 2 && pointer_of(s, chain)->escapes &&
+           ir_at(ir, ir_type(ir, chain))->decor;
+}
+
 static bool can_have_parts(const struct ir *ir, uint32_t type)
 {
     uint32_t count = ir_op(ir, type) == SpvOpTypeStruct ? ir_count(ir, type) : 1;
@@ -175,7 +184,8 @@ static bool should_split(struct splitter *s, uint32_t variable)
         if (!ir_is_chain(ir, inst)) {
             wholes++;
             stores += ir_op(ir, inst) == SpvOpStore && ir_op(ir, ir_arg(ir, inst, 1)) != SpvOpUndef;
-        } else if (ir_count(ir, inst) < 2 || constant_index(ir, ir_arg(ir, inst, 1)) >= length) {
+        } else if (ir_count(ir, inst) < 2 || constant_index(ir, ir_arg(ir, inst, 1)) >= length ||
+                   needs_its_type(s, inst)) {
             return false;
         } else {
             pays = pays || !is_only_loaded(s, inst);

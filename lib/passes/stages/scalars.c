@@ -318,12 +318,14 @@ static void follow_chain(struct divider *d, uint32_t chain)
     ir_set_tag(ir, chain, ir_tag(ir, ir_arg(ir, chain, 0)));
     struct span span = span_of(d, chain);
 
-    if (is_divisible(ir, span.type))
+    if (is_divisible(ir, span.type)) {
         u32vec_push(ir->scratch, &d->dead, chain);
-    else
-        ir_replace(ir, chain,
-                   build_pointer(ir, chain, pointee_of(ir, chain), span.leaves[0], span.vertex,
-                                 span.index_count, span.indexes));
+        return;
+    }
+    ir_set_tag(ir, chain, 0);
+    ir_replace_chain(ir, chain,
+                     build_pointer(ir, chain, pointee_of(ir, chain), span.leaves[0], span.vertex,
+                                   span.index_count, span.indexes));
 }
 
 static void redirect(struct divider *d, struct ir_function *function, uint32_t inst)

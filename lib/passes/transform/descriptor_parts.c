@@ -150,13 +150,15 @@ static uint32_t part_of(struct divider *d, uint32_t variable, uint32_t n)
 /* Has a chain or an extract start from `part`, without its first index. */
 static void start_from(struct ir *ir, uint32_t inst, uint32_t part)
 {
-    if (ir_count(ir, inst) == 2) {
+    if (ir_count(ir, inst) > 2) {
+        ir_at(ir, inst)->args++;
+        ir_at(ir, inst)->count--;
+        ir_set_arg(ir, inst, 0, part);
+    } else if (ir_is_chain(ir, inst)) {
+        ir_replace_chain(ir, inst, part);
+    } else {
         ir_replace(ir, inst, part);
-        return;
     }
-    ir_at(ir, inst)->args++;
-    ir_at(ir, inst)->count--;
-    ir_set_arg(ir, inst, 0, part);
 }
 
 /* The tag of a variable that is being divided, and of a load of all of it, is that variable. */

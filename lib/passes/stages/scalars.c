@@ -78,6 +78,15 @@ static _Noreturn void refuse(struct ir *ir, const struct varying *varying, const
 
 /* Variables */
 
+/* Integers and doubles cannot be interpolated, which validators do not see within an array. */
+static bool lacks_flat(const struct ir *ir, const struct varying *varying, uint32_t leaf_type)
+{
+    return varying->is_fragment_input && !varying->whole.is_arrayed &&
+           (ir_op(ir, type_scalar(ir, leaf_type)) == SpvOpTypeInt ||
+            type_width(ir, leaf_type) == 64) &&
+           !decor_find(ir, varying->variable, NO_MEMBER, SpvDecorationFlat);
+}
+
 static void make_leaf(struct divider *d, const struct varying *varying, const struct levels *levels,
                       uint32_t n)
 {
@@ -95,6 +104,8 @@ static void make_leaf(struct divider *d, const struct varying *varying, const st
 
     module_set_decoration(ir, leaf, SpvDecorationLocation, location);
     module_set_decoration(ir, leaf, SpvDecorationOffset, offset);
+    if (lacks_flat(ir, varying, levels->leaf_type))
+        decor_add(ir, leaf, SpvDecorationFlat, 0, NULL);
     path_to_leaf(ir, levels, n, indexes);
     for (uint32_t level = 0; level < levels->count; level++)
         text_printf(&suffix, "[%u]", indexes[level]);

@@ -309,6 +309,7 @@ static void note_listing(struct varyings *v, struct varying *varying, uint32_t m
     varying->whole.is_arrayed = arrayed;
     varying->is_listed = true;
     varying->is_only_for_vertex &= model == SpvExecutionModelVertex;
+    varying->is_fragment_input |= is_input && model == SpvExecutionModelFragment;
     varying->is_shared |= model == SpvExecutionModelTessellationControl || is_mesh(model);
 }
 

@@ -25,8 +25,8 @@ struct part {
 struct varying {
     uint32_t variable;
     struct part whole;
-    bool is_listed, is_only_for_vertex; /* by entry points */
-    bool is_shared;                     /* between invocations */
+    bool is_listed, is_only_for_vertex, is_fragment_input; /* by entry points */
+    bool is_shared;                                        /* between invocations */
     bool is_patch;
     bool is_built_in; /* or a block of them */
     bool is_placed;   /* its slots or built-ins are known */

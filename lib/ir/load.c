@@ -91,10 +91,15 @@ static void read_decoration(struct loader *l, uint32_t inst)
 static bool is_misplaced(const struct loader *l, uint32_t decoration, uint32_t target)
 {
     uint32_t opcode = l->ix->insts[target].opcode;
-    uint32_t type = l->ix->insts[index_def(l->ix, l->ix->insts[target].type)].opcode;
+    uint32_t type = index_def(l->ix, l->ix->insts[target].type);
+    uint32_t kind = ir_literal(l->ir, decoration, DECOR_KIND);
     bool is_variable = opcode == SpvOpVariable || opcode == SpvOpUntypedVariableKHR;
+    bool is_pointer = l->ix->insts[type].opcode == SpvOpTypePointer ||
+                      l->ix->insts[type].opcode == SpvOpTypeUntypedPointerKHR;
 
-    switch (ir_literal(l->ir, decoration, DECOR_KIND)) {
+    if (val_decoration_is_idle(kind, is_pointer ? index_words(l->ix, type)[2] : SpvStorageClassMax))
+        return true;
+    switch (kind) {
     case SpvDecorationVolatile:
     case SpvDecorationCoherent:
     case SpvDecorationRestrict:
@@ -111,8 +116,7 @@ static bool is_misplaced(const struct loader *l, uint32_t decoration, uint32_t t
     case SpvDecorationXfbStride:
     case SpvDecorationPerPrimitiveEXT:
         return !is_variable && opcode != SpvOpRawAccessChainNV && opcode != SpvOpBufferPointerEXT &&
-               !(opcode == SpvOpFunctionParameter &&
-                 (type == SpvOpTypePointer || type == SpvOpTypeUntypedPointerKHR));
+               !(opcode == SpvOpFunctionParameter && is_pointer);
     case SpvDecorationRowMajor:
     case SpvDecorationColMajor:
     case SpvDecorationMatrixStride:

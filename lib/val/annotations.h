@@ -8,4 +8,7 @@
 /* Whether one target cannot be given both decorations, which may be of the same kind, directly. */
 bool val_decorations_clash(uint32_t kind, uint32_t other);
 
+/* Whether a decoration means nothing on a pointer into this storage class, under any API. */
+bool val_decoration_is_idle(uint32_t kind, uint32_t storage);
+
 #endif

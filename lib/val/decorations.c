@@ -1,4 +1,5 @@
 /* decorations.c: what each decoration asks of its target and its parameters, and linkage. */
+#include "val/annotations.h"
 #include "val/interface.h"
 
 static bool has_location(uint32_t storage)
@@ -52,6 +53,17 @@ static const char *vulkan_forbids(uint32_t kind, uint32_t storage)
     default:
         return NULL;
     }
+}
+
+bool val_decoration_is_idle(uint32_t kind, uint32_t storage)
+{
+    bool serves_opengl =
+        storage == SpvStorageClassAtomicCounter ||
+        (kind == SpvDecorationLocation && storage == SpvStorageClassUniformConstant);
+
+    if (kind == SpvDecorationComponent)
+        return !val_is_input_or_output(storage);
+    return !serves_opengl && vulkan_forbids(kind, storage);
 }
 
 static void check_storage(struct val *v, const struct val_decoration *decoration)

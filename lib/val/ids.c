@@ -143,7 +143,7 @@ static inline uint32_t result_sort(const struct val *v, uint32_t inst, uint32_t 
                                    uint32_t sort)
 {
     if (opcode == SpvOpFunction ||
-        (opcode == SpvOpExtInst && !(sort & SORT_NOT_VALUE) &&
+        (opcode_is_ext_inst(opcode) && !(sort & SORT_NOT_VALUE) &&
          grammar_set_is_nonsemantic(index_ext_set(v->ix, val_word(v, inst, 3)))))
         return SORT_NOT_VALUE;
     if (opcode == SpvOpSampledImage)

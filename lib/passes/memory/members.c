@@ -262,7 +262,9 @@ static void renumber_names(const struct trimmer *t)
     VEC_EACH (name, &ir->sections[SECTION_NAMES]) {
         if (ir_op(ir, name) != SpvOpMemberName)
             continue;
-        uint32_t number = new_number(t, ir_arg(ir, name, 0), ir_literal(ir, name, 1));
+        /* --skip-validation admits the name of a member that does not exist. */
+        uint32_t type = ir_arg(ir, name, 0), member = ir_literal(ir, name, 1);
+        uint32_t number = member < ir_count(ir, type) ? new_number(t, type, member) : GONE;
         if (number == GONE)
             ir_remove(ir, name);
         else

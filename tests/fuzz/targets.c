@@ -172,6 +172,14 @@ static bool passes_pointer_to_pointer(const struct index *ix)
     return false;
 }
 
+static bool instruments(const spvmill_options *options)
+{
+    for (enum pass_id pass = PASS_INST_BINDLESS; pass <= PASS_INST_DESCRIPTORS; pass++)
+        if (options_have_pass(options, pass))
+            return true;
+    return false;
+}
+
 /* Whether the result broke a rule because the input was wrong in a way that validation cannot see.
  */
 static bool had_hidden_fault(struct fuzzer *f, const spvmill_options *options,
@@ -191,6 +199,9 @@ static bool had_hidden_fault(struct fuzzer *f, const spvmill_options *options,
         return true;
     /* Nor is a variable pointer that one function stores and another loads. */
     if (starts_with(rule, "variable-pointer") && passes_pointer_to_pointer(&ix))
+        return true;
+    /* A block of built-ins is held to its stage only once it is used, as records use it. */
+    if (starts_with(rule, "built-in-") && strstr(rule, "OpAccessChain") && instruments(options))
         return true;
     /* As in spirv-val, few rules apply to what comes from a group or a continued struct. */
     if (declares(&ix, SpvOpTypeStructContinuedINTEL, 0) ||

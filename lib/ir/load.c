@@ -86,64 +86,6 @@ static void read_decoration(struct loader *l, uint32_t inst)
     decor_push(ir, target, inst);
 }
 
-/* Compilers put these on parameters by way of a group, where they mean nothing and no validator
- * looks. Once flattened they would be errors. */
-static bool is_misplaced(const struct loader *l, uint32_t decoration, uint32_t target)
-{
-    uint32_t opcode = l->ix->insts[target].opcode;
-    uint32_t type = index_def(l->ix, l->ix->insts[target].type);
-    uint32_t kind = ir_literal(l->ir, decoration, DECOR_KIND);
-    bool is_variable = opcode == SpvOpVariable || opcode == SpvOpUntypedVariableKHR;
-    bool is_pointer = l->ix->insts[type].opcode == SpvOpTypePointer ||
-                      l->ix->insts[type].opcode == SpvOpTypeUntypedPointerKHR;
-
-    if (val_decoration_is_idle(kind, is_pointer ? index_words(l->ix, type)[2] : SpvStorageClassMax))
-        return true;
-    switch (kind) {
-    case SpvDecorationVolatile:
-    case SpvDecorationCoherent:
-    case SpvDecorationRestrict:
-    case SpvDecorationAliased:
-    case SpvDecorationRestrictPointer:
-    case SpvDecorationAliasedPointer:
-    case SpvDecorationFlat:
-    case SpvDecorationNoPerspective:
-    case SpvDecorationCentroid:
-    case SpvDecorationSample:
-    case SpvDecorationPatch:
-    case SpvDecorationStream:
-    case SpvDecorationXfbBuffer:
-    case SpvDecorationXfbStride:
-    case SpvDecorationPerPrimitiveEXT:
-        return !is_variable && opcode != SpvOpRawAccessChainNV && opcode != SpvOpBufferPointerEXT &&
-               !(opcode == SpvOpFunctionParameter && is_pointer);
-    case SpvDecorationRowMajor:
-    case SpvDecorationColMajor:
-    case SpvDecorationMatrixStride:
-        return true;
-    case SpvDecorationGLSLShared:
-    case SpvDecorationGLSLPacked:
-    case SpvDecorationCPacked:
-        return opcode != SpvOpTypeStruct;
-    case SpvDecorationArrayStride:
-        return !(grammar_op(opcode)->traits & OP_TYPE);
-    case SpvDecorationBuiltIn:
-        return !is_variable && !(grammar_op(opcode)->traits & OP_CONSTANT);
-    case SpvDecorationSpecId:
-        return !(grammar_op(opcode)->traits & OP_SPECIALIZED);
-    case SpvDecorationConstant:
-    case SpvDecorationInvariant:
-    case SpvDecorationLocation:
-    case SpvDecorationIndex:
-    case SpvDecorationBinding:
-    case SpvDecorationDescriptorSet:
-    case SpvDecorationInputAttachmentIndex:
-        return !is_variable;
-    default:
-        return false;
-    }
-}
-
 /* A group may repeat or contradict what its target has, but OpDecorate may not. The search is
  * bounded, since a struct's list holds all its members'. */
 static bool is_repeated(const struct ir *ir, uint32_t decoration, uint32_t target)
@@ -165,6 +107,21 @@ static bool is_repeated(const struct ir *ir, uint32_t decoration, uint32_t targe
     return false;
 }
 
+/* Compilers have groups carry decorations to where they mean nothing and no validator looks. Once
+ * flattened they would be errors. */
+static bool is_misplaced(const struct loader *l, uint32_t decoration, uint32_t target,
+                         bool on_member)
+{
+    const struct ir *ir = l->ir;
+    uint32_t kind = ir_literal(ir, decoration, DECOR_KIND);
+    uint32_t value =
+        kind == SpvDecorationBuiltIn ? ir_literal(ir, decoration, DECOR_PARAMETERS) : 0;
+
+    return on_member ? !val_decoration_suits_members(kind)
+                     : !val_decoration_suits(l->ix, kind, value, target,
+                                             ir_has_capability(ir, SpvCapabilityShader));
+}
+
 static void apply_group(struct loader *l, uint32_t inst)
 {
     struct ir *ir = l->ir;
@@ -174,7 +131,7 @@ static void apply_group(struct loader *l, uint32_t inst)
     for (uint32_t at = 2; at < l->ix->insts[inst].word_count; at += on_members ? 2 : 1) {
         IR_EACH_DECORATION (ir, decoration, index_def(l->ix, words[1])) {
             ir_spend(ir, 1);
-            if (!on_members && is_misplaced(l, decoration, index_def(l->ix, words[at])))
+            if (is_misplaced(l, decoration, index_def(l->ix, words[at]), on_members))
                 continue;
             uint32_t copy = ir_copy(ir, decoration);
             if (on_members) {
@@ -202,6 +159,8 @@ static void read_annotations(struct loader *l)
         else if (grammar_op(opcode)->op_class == CLASS_Annotation && opcode != SpvOpDecorationGroup)
             read_decoration(l, inst);
     }
+    for (uint32_t inst = 1; groups.count && l->ix->insts[inst].opcode == SpvOpCapability; inst++)
+        ir_note_capability(l->ir, index_word(l->ix, inst, 1));
     VEC_EACH (inst, &groups)
         apply_group(l, inst);
 }

@@ -121,32 +121,55 @@ static uint32_t targets_of(uint32_t kind)
     }
 }
 
-static bool is_target(const struct val *v, enum target target, uint32_t inst)
+/* What a decoration with this first parameter needs of a target that is no member. */
+static enum target target_of(uint32_t kind, uint32_t value, bool in_shader)
 {
-    uint32_t opcode = val_opcode(v, inst);
-    const struct val_type *declared = &v->types[v->facts[inst].as_type];
+    return kind == SpvDecorationBuiltIn && value == SpvBuiltInWorkgroupSize && in_shader
+               ? ON_CONSTANT
+               : targets_of(kind) & ON_MASK;
+}
+
+static bool is_array(uint32_t opcode)
+{
+    return opcode == SpvOpTypeArray || opcode == SpvOpTypeRuntimeArray;
+}
+
+static bool is_pointer(uint32_t opcode)
+{
+    return opcode == SpvOpTypePointer || opcode == SpvOpTypeUntypedPointerKHR;
+}
+
+static bool is_byte(const struct index *ix, uint32_t type)
+{
+    return ix->insts[type].opcode == SpvOpTypeInt && index_word(ix, type, 2) == 8;
+}
+
+static bool is_target(const struct index *ix, enum target target, uint32_t inst)
+{
+    uint32_t opcode = ix->insts[inst].opcode, type = index_def(ix, ix->insts[inst].type);
+    bool is_variable = opcode == SpvOpVariable || opcode == SpvOpUntypedVariableKHR;
 
     switch (target) {
     case ON_NOTHING:
         return false;
     case ON_STRUCT:
-        return declared->is & TYPE_STRUCT;
+        return opcode == SpvOpTypeStruct;
     case ON_ARRAY:
-        return declared->is & TYPE_ARRAYS;
+        return is_array(opcode);
     case ON_ARRAY_OR_POINTER:
-        return declared->is & (TYPE_ARRAYS | TYPE_POINTER);
+        return is_array(opcode) || is_pointer(opcode);
     case ON_BYTE_ARRAY:
-        return declared->is & TYPE_ARRAYS && val_type_is(val_element(v, declared), TYPE_INT, 8, 0);
+        return is_array(opcode) && is_byte(ix, index_def(ix, index_word(ix, inst, 2)));
     case ON_VARIABLE:
-        return val_is_variable(v, inst);
+        return is_variable;
     case ON_MEMORY:
-        return val_result_type(v, inst)->is & TYPE_POINTER &&
-               (val_is_variable(v, inst) || opcode == SpvOpFunctionParameter ||
+        return is_pointer(ix->insts[type].opcode) &&
+               (is_variable || opcode == SpvOpFunctionParameter ||
                 opcode == SpvOpRawAccessChainNV || opcode == SpvOpBufferPointerEXT);
     case ON_OBJECT:
-        return val_result_type(v, inst)->is & ~(uint32_t)TYPE_VOID;
+        return type && ix->insts[type].opcode != SpvOpTypeVoid;
     case ON_NON_TYPE:
-        return !declared->is;
+        return !(grammar_op(opcode)->traits & OP_TYPE);
     case ON_SPEC_CONSTANT:
         return opcode == SpvOpSpecConstant || opcode == SpvOpSpecConstantTrue ||
                opcode == SpvOpSpecConstantFalse || opcode == SpvOpSpecConstantDataKHR;
@@ -161,6 +184,21 @@ static bool is_target(const struct val *v, enum target target, uint32_t inst)
     }
 }
 
+bool val_decoration_suits_members(uint32_t kind)
+{
+    return !(targets_of(kind) & NOT_ON_MEMBERS);
+}
+
+bool val_decoration_suits(const struct index *ix, uint32_t kind, uint32_t value, uint32_t target,
+                          bool in_shader)
+{
+    uint32_t type = index_def(ix, ix->insts[target].type);
+    uint32_t storage = is_pointer(ix->insts[type].opcode) ? index_word(ix, type, 2) : VAL_NONE;
+
+    return is_target(ix, target_of(kind, value, in_shader), target) &&
+           !val_decoration_is_idle(kind, storage);
+}
+
 static bool is_group(const struct val *v, uint32_t id)
 {
     return val_def_opcode(v, id) == SpvOpDecorationGroup;
@@ -168,22 +206,18 @@ static bool is_group(const struct val *v, uint32_t id)
 
 static void check_target(struct val *v, const struct val_decoration *decoration)
 {
-    uint32_t targets = targets_of(decoration->kind);
-
-    if (!(targets & IN_GROUPS_TOO) && val_is_from_group(v, decoration))
+    if (!(targets_of(decoration->kind) & IN_GROUPS_TOO) && val_is_from_group(v, decoration))
         return;
     if (decoration->member != VAL_NONE) {
-        if (targets & NOT_ON_MEMBERS)
+        if (!val_decoration_suits_members(decoration->kind))
             val_error(v, VAL_DECORATION_TARGET, decoration->inst, "%s cannot be put on a member",
                       val_decoration_name(decoration->kind));
         return;
     }
-    enum target target = targets & ON_MASK;
+    enum target target =
+        target_of(decoration->kind, decoration->value, val_has(v, SpvCapabilityShader));
 
-    if (decoration->kind == SpvDecorationBuiltIn && decoration->value == SpvBuiltInWorkgroupSize &&
-        val_has(v, SpvCapabilityShader))
-        target = ON_CONSTANT;
-    if (!is_target(v, target, decoration->target))
+    if (!is_target(v->ix, target, decoration->target))
         val_error(v, VAL_DECORATION_TARGET, decoration->inst, "%s must be on %s, but %s is an %s",
                   val_decoration_name(decoration->kind), target_names[target],
                   val_target_name(v, decoration), val_op_name(v, decoration->target));

@@ -2,13 +2,19 @@
 #ifndef SPVMILL_VAL_ANNOTATIONS_H
 #define SPVMILL_VAL_ANNOTATIONS_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "spirv/index.h"
 
 /* Whether one target cannot be given both decorations, which may be of the same kind, directly. */
 bool val_decorations_clash(uint32_t kind, uint32_t other);
 
 /* Whether a decoration means nothing on a pointer into this storage class, under any API. */
 bool val_decoration_is_idle(uint32_t kind, uint32_t storage);
+
+bool val_decoration_suits_members(uint32_t kind);
+
+/* Whether OpDecorate may give a decoration to this instruction, and it means something there.
+ * `value` counts only for BuiltIn. */
+bool val_decoration_suits(const struct index *ix, uint32_t kind, uint32_t value, uint32_t target,
+                          bool in_shader);
 
 #endif

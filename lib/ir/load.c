@@ -67,6 +67,17 @@ static inline void read_operands(struct loader *l, uint32_t inst)
 
 /* Decorations */
 
+/* Whether a decoration's parameter would not be kept alive by its target. Validators let a value of
+ * the code stand where a constant belongs, and let debug information be decorated. */
+static bool may_die_first(const struct index *ix, uint32_t parameter, uint32_t target)
+{
+    if (opcode_is_ext_inst(ix->insts[target].opcode) &&
+        debug_is_set(index_ext_set(ix, index_word(ix, target, 3))))
+        return true;
+    return parameter > ix->first_code && ix->insts[parameter].opcode != SpvOpFunction &&
+           target > ix->first_code;
+}
+
 static void read_decoration(struct loader *l, uint32_t inst)
 {
     struct ir *ir = l->ir;
@@ -77,11 +88,8 @@ static void read_decoration(struct loader *l, uint32_t inst)
     read_record(l, inst, on_member ? 2 : 1);
     if (!on_member)
         ir_set_arg(ir, inst, DECOR_MEMBER, ir_lit(ir, NO_MEMBER));
-    /* Validators let a value of the code stand where a constant belongs. It would not be kept
-     * alive. */
     for (uint32_t i = DECOR_PARAMETERS; i < ir_count(ir, inst); i++)
-        if (ir_value_or_none(ir_arg(ir, inst, i)) > l->ix->first_code &&
-            l->ix->insts[ir_arg(ir, inst, i)].opcode != SpvOpFunction && target > l->ix->first_code)
+        if (ir_is_value(ir_arg(ir, inst, i)) && may_die_first(l->ix, ir_arg(ir, inst, i), target))
             return;
     decor_push(ir, target, inst);
 }

@@ -135,7 +135,8 @@ static uint32_t gather_scalars(struct ir *ir, uint32_t value)
         while (g.lane_count < min_u32(count - first, MAX_GATHERED) &&
                add_lane(ir, &g, value, args[first + g.lane_count]))
             continue;
-        if (g.lane_count < 2)
+        /* Dead code has no use counts to tell a splat by, which would be made scalar again. */
+        if (g.lane_count < 2 || args[first] == args[first + 1])
             continue;
         int gain = 2 * ((int)g.lane_count - (g.lane_count < count));
 

@@ -418,14 +418,16 @@ static bool is_foreign_void(const struct ir *ir, uint32_t operand, uint32_t user
            ir_ext_set(ir, operand) != ir_ext_set(ir, user);
 }
 
-/* Whether it names a block or a void result, which the passes could not keep for it; an instruction
- * that stands between functions, and so comes out after all the code; or one that was dropped. */
+/* Whether it names a block or a void result, which the passes could not keep for it; a function,
+ * which inlining could put after it; an instruction that stands between functions, and so comes out
+ * after all the code; or one that was dropped. */
 static bool names_what_moves(const struct loader *l, uint32_t inst)
 {
     for (uint32_t i = EXT_OPERANDS; i < ir_count(l->ir, inst); i++) {
         uint32_t operand = ir_value_or_none(ir_arg(l->ir, inst, i));
 
-        if (ir_op(l->ir, operand) == SpvOpLabel || is_foreign_void(l->ir, operand, inst))
+        if (ir_op(l->ir, operand) == SpvOpLabel || ir_op(l->ir, operand) == SpvOpFunction ||
+            is_foreign_void(l->ir, operand, inst))
             return true;
         if (operand > l->ix->first_code && operand < inst && !ir_is_local(l->ir, operand) &&
             opcode_is_ext_inst(l->ix->insts[operand].opcode))

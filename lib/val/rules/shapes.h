@@ -6,6 +6,7 @@ RULE(FUNCTION_TYPE, "function-type", "", "A function's result and parameters are
 RULE(CALL, "call", "", "A call names a function, and has an argument for each parameter.")
 RULE(CONSTITUENTS, "constituents", "", "A composite is made of one constituent of the right type for each part.")
 RULE(COMPOSITE_INDEX, "composite-index", "", "Each index selects a part that exists.")
+RULE(ARRAY_LENGTH, "array-length", "", "The length asked for is that of a runtime array at the end of a struct.")
 RULE(VARIABLE_STORAGE, "variable-storage", "", "A variable has the storage class of its type, which is Function just if it is in one.")
 RULE(BRANCH_TARGET, "branch-target", "", "A branch or a merge instruction names labels.")
 RULE(ENTRY_BLOCK_TARGET, "entry-block-target", "", "Nothing branches to a function's first block.")

@@ -69,6 +69,7 @@ static void check_operand(struct ir *ir, uint32_t inst, uint32_t operand, uint32
 static void check_phi(struct ir *ir, uint32_t phi, const struct ir_block *block)
 {
     uint32_t is_pred = ++ir->visit_stamp;
+    bool may_lie = ir->legalizing && type_is_pointer(ir, ir_type(ir, phi));
 
     if (ir_count(ir, phi) != block->pred_count * 2)
         broken(ir, phi, "does not have one input for each predecessor");
@@ -81,7 +82,7 @@ static void check_phi(struct ir *ir, uint32_t phi, const struct ir_block *block)
             broken(ir, phi, "has an input from a block that is no predecessor, or has it twice");
         ir_block(ir, pred)->visit = 0;
         check_operand(ir, phi, ir_arg(ir, phi, i), ir_terminator(ir, pred));
-        if (ir_type(ir, ir_arg(ir, phi, i)) != ir_type(ir, phi))
+        if (ir_type(ir, ir_arg(ir, phi, i)) != ir_type(ir, phi) && !may_lie)
             broken(ir, phi, "has an input of another type");
     }
 }

@@ -25,41 +25,54 @@ static bool cannot_be_local(struct ir *ir, uint32_t type)
            (is_resource(ir, type) || ir_op(ir, type) == SpvOpTypeStruct);
 }
 
+/* A parameter is tagged if an argument for it is illegal, and inlining would pass that on. */
 static bool is_illegal_argument(struct ir *ir, uint32_t argument, uint32_t param)
 {
     uint32_t type = ir_type(ir, argument);
 
-    if (type != ir_type(ir, param))
+    if (type != ir_type(ir, param) || ir_tag(ir, argument))
         return true;
     if (ir_op(ir, type) != SpvOpTypePointer)
         return cannot_be_local(ir, type) && !type_is_handle(ir, type);
-    if (type_storage(ir, type) == SpvStorageClassUniformConstant)
+    uint32_t storage = type_storage(ir, type);
+    bool is_whole = ir_is_variable(ir, argument) || ir_op(ir, argument) == SpvOpFunctionParameter;
+
+    if (storage == SpvStorageClassUniformConstant)
         return false;
     return cannot_be_local(ir, type_pointee(ir, type)) || ir_is_chain(ir, argument) ||
-           type_storage(ir, type) == SpvStorageClassUniform ||
-           type_storage(ir, type) == SpvStorageClassStorageBuffer;
+           (storage == SpvStorageClassFunction && !is_whole) || storage == SpvStorageClassUniform ||
+           storage == SpvStorageClassStorageBuffer;
 }
 
 static bool is_illegal_call(struct ir *ir, uint32_t call)
 {
     const struct ir_function *callee = call_callee(ir, call);
+    bool is_illegal =
+        ir_op(ir, ir_type(ir, call)) != SpvOpTypeVoid && cannot_be_local(ir, ir_type(ir, call));
 
-    for (uint32_t i = 0; i < callee->params.count; i++)
-        if (is_illegal_argument(ir, ir_arg(ir, call, i + 1), callee->params.at[i]))
-            return true;
-    return ir_op(ir, ir_type(ir, call)) != SpvOpTypeVoid && cannot_be_local(ir, ir_type(ir, call));
+    VEC_EACH (param, &callee->params) {
+        if (is_illegal_argument(ir, ir_arg(ir, call, param_at + 1), param)) {
+            ir_set_tag(ir, param, true);
+            is_illegal = true;
+        }
+    }
+    return is_illegal;
 }
 
+/* Callers come first. */
 static void overrule_dont_inline(struct ir *ir)
 {
     struct call_graph graph = call_graph_build(ir);
 
-    VEC_EACH (value, &graph.order) {
-        VEC_EACH (call, call_graph_calls(ir, &graph, ir_function(ir, value))) {
+    ir_clear_tags(ir);
+    while (graph.order.count) {
+        const struct ir_function *caller = ir_function(ir, VEC_POP(&graph.order));
+
+        VEC_EACH (call, call_graph_calls(ir, &graph, caller)) {
             uint32_t callee = ir_arg(ir, call, 0);
             uint32_t control = ir_literal(ir, callee, 0);
 
-            if (control & SpvFunctionControlDontInlineMask && is_illegal_call(ir, call))
+            if (is_illegal_call(ir, call) && control & SpvFunctionControlDontInlineMask)
                 ir_set_arg(ir, callee, 0, ir_lit(ir, control ^ SpvFunctionControlDontInlineMask));
         }
     }

@@ -251,6 +251,17 @@ static uint32_t count_hit(struct folder *folder, uint32_t rule, uint32_t result)
     return result;
 }
 
+/* A bit for each rule that finds the shapes that it needs. No branch could predict which do. */
+static uint64_t rules_for_shape(const struct fold_table *table, uint64_t shape)
+{
+    uint64_t rules = 0;
+
+    assert(table->count <= 64);
+    for (uint32_t n = table->count; n-- > 0;)
+        rules = rules << 1 | !(table->rules[n].needs & ~shape);
+    return rules;
+}
+
 static uint32_t try_tables(struct ir *ir, uint32_t value, uint64_t shape, bool only_late)
 {
     struct folder *folder = ir->folder;
@@ -265,11 +276,11 @@ static uint32_t try_tables(struct ir *ir, uint32_t value, uint64_t shape, bool o
         if (!(links[at].triggers & shape) || links[at].op != op)
             continue;
         const struct link link = links[at];
-        const struct fold_rule *end = link.table->rules + link.table->count;
 
-        for (const struct fold_rule *rule = link.table->rules; rule < end; rule++) {
-            if (rule->needs & ~shape || rule->flags & skipped ||
-                (only_late && !(rule->flags & LATE)))
+        for (uint64_t left = rules_for_shape(link.table, shape); left; left &= left - 1) {
+            const struct fold_rule *rule = &link.table->rules[bits_lowest(left)];
+
+            if (rule->flags & skipped || (only_late && !(rule->flags & LATE)))
                 continue;
             if (rule->deeper_needs && !deeper)
                 deeper = deeper_shape(ir, value);

@@ -172,6 +172,8 @@ static inline void add_uses(struct ir *ir, uint32_t value, uint32_t amount)
 
 uint32_t ir_count_uses(struct ir *ir, const struct ir_function *function)
 {
+    struct arena_mark mark = arena_mark(ir->scratch);
+    u32vec phis = {0};
     uint32_t count = 0;
 
     VEC_EACH (param, &function->params)
@@ -183,11 +185,13 @@ uint32_t ir_count_uses(struct ir *ir, const struct ir_function *function)
             ir->uses[inst] = 0;
             if (ir_op(ir, inst) != SpvOpPhi)
                 add_uses(ir, inst, 1);
+            else
+                u32vec_push(ir->scratch, &phis, inst);
         }
     }
-    IR_EACH_BLOCK (label, function)
-        IR_EACH_PHI (ir, phi, label)
-            add_uses(ir, phi, 1);
+    VEC_EACH (phi, &phis)
+        add_uses(ir, phi, 1);
+    arena_release(ir->scratch, mark);
     ir->counts_uses = true;
     return count;
 }
@@ -292,7 +296,8 @@ void ir_replace(struct ir *ir, uint32_t value, uint32_t with)
     decor_pass_non_uniform(ir, value, with);
     ir_remove(ir, value);
     ir->forward[value] = with;
-    ir->uses[with] += ir->uses[value];
+    if (ir->counts_uses)
+        ir->uses[with] += ir->uses[value];
     ir_touch(ir, with);
 }
 

@@ -475,9 +475,25 @@ static inline bool ir_has_capability(const struct ir *ir, uint32_t capability)
     return bits_test(ir->capabilities, capability);
 }
 
+/* In a large module a walk waits for each record before it knows the next. But most code lies in
+ * the order in which it was loaded or made, so the records further on can be asked for early. */
+enum { IR_LOOK_AHEAD = 8, IR_RECORDS_AHEAD = 48 };
+
+static inline uint32_t ir_walk_on(const struct ir *ir, uint32_t value)
+{
+    PREFETCH((void *)((uintptr_t)&ir->insts[value] + IR_RECORDS_AHEAD * sizeof *ir->insts));
+    return ir_next(ir, value);
+}
+
+static inline uint32_t ir_walk_back(const struct ir *ir, uint32_t value)
+{
+    PREFETCH((void *)((uintptr_t)&ir->insts[value] - IR_RECORDS_AHEAD * sizeof *ir->insts));
+    return ir_prev(ir, value);
+}
+
 /* The body may remove or replace `inst`, and insert around it, but not move it. */
 #define IR_EACH_INST(ir, inst, label) \
-    for (uint32_t inst = ir_next(ir, label); (inst) != (label); (inst) = ir_next(ir, inst))
+    for (uint32_t inst = ir_walk_on(ir, label); (inst) != (label); (inst) = ir_walk_on(ir, inst))
 #define IR_EACH_PHI(ir, phi, label) \
     for (uint32_t phi = ir_next(ir, label); ir_op(ir, phi) == SpvOpPhi; (phi) = ir_next(ir, phi))
 #define IR_EACH_BLOCK(label, function) VEC_EACH (label, &(function)->blocks)
@@ -514,8 +530,6 @@ static inline void ir_set_tag(struct ir *ir, uint32_t value, uint32_t tag)
 
 /* For a walk that jumps about in a large module: asks for the record of a value that is so many
  * steps away, and for the operands of one that is half as far. */
-enum { IR_LOOK_AHEAD = 8 };
-
 static inline void ir_prefetch(const struct ir *ir, uint32_t far, uint32_t near)
 {
     PREFETCH(&ir->insts[far]);

@@ -120,15 +120,17 @@ uint32_t *ir_table_put_local(struct ir *ir, struct ir_local_table *table, uint32
     uint32_t *args = ir->pool.at + inst->args;
     uint32_t key = 0, sum = (uint32_t)inst->op << 20, length = 0;
 
-    /* Whatever their order; a phi's labels are left out. */
-    for (uint32_t i = 0, count = inst->count, skip = inst->op == SpvOpPhi; i < count; i++) {
+    /* Whatever their order. A phi can be equal only to its neighbours, so it goes by its block. */
+    for (uint32_t i = 0, count = inst->count, look = 0u - (inst->op != SpvOpPhi); i < count; i++) {
         uint32_t operand = ir_value_or_none(args[i]);
 
         if (ir->forward[operand])
             operand = args[i] = ir_follow(ir, operand);
         sum += args[i];
-        key = max_u32(key, operand & (0 - ((ir_at(ir, operand)->block != 0) & ~(i & skip))));
+        key = max_u32(key, operand & (0u - (ir_at(ir, operand & look)->block != 0)));
     }
+    if (inst->op == SpvOpPhi)
+        key = ir_block_of(ir, value);
     uint32_t first = ir_tag(ir, key);
     for (uint32_t at = first; at; length++) {
         struct ir_user *user = &table->users.at[at - 1];

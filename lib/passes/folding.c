@@ -39,7 +39,7 @@ bool pass_fold_late(struct ir *ir, struct ir_function *function, const struct pa
             uint32_t before = ir_prev(ir, inst);
             uint32_t folded = fold_late(ir, inst);
 
-            next = ir_next(ir, inst);
+            next = ir_walk_on(ir, inst);
             if (!folded)
                 continue;
             if (folded != inst)
@@ -61,6 +61,14 @@ static bool is_small_integer(const struct ir *ir, uint32_t operand)
 {
     return ir_is_value(operand) && constant_index(ir, operand) != NOT_AN_INDEX &&
            !ir_at(ir, operand)->decor;
+}
+
+static bool has_signed_type(const struct ir *ir)
+{
+    IR_EACH_GLOBAL (ir, global)
+        if (ir_op(ir, global) == SpvOpTypeInt && ir_literal(ir, global, 1))
+            return true;
+    return false;
 }
 
 /* Tags each constant that code uses with an enum constant_use, and lists the users. */
@@ -96,6 +104,8 @@ bool pass_share_constants(struct ir *ir, const struct pass_call *call)
     bool changed = false;
 
     (void)call;
+    if (!has_signed_type(ir))
+        return false;
     find_constant_uses(ir, &users);
     for (uint32_t value = 1; users.count && value < ir->value_count; value++) {
         if (!ir_tag(ir, value))

@@ -27,7 +27,8 @@ static inline void mark(struct pruner *p, uint32_t value)
 {
     struct ir *ir = p->ir;
 
-    if (ir_at(ir, value)->block || ir_tag(ir, value))
+    /* One test, since either alone would be hard to predict. */
+    if (ir_at(ir, value)->block | ir_tag(ir, value))
         return;
     ir_set_tag(ir, value, true);
     u32vec_push(ir->scratch, &p->stack, value);
@@ -39,8 +40,7 @@ static inline void mark_operands(struct pruner *p, uint32_t value)
     const uint32_t *args = ir->pool.at + ir_at(ir, value)->args;
 
     for (const uint32_t *end = args + ir_count(ir, value); args < end; args++)
-        if (ir_is_value(*args))
-            mark(p, ir_resolve(ir, *args));
+        mark(p, ir_resolve(ir, ir_value_or_none(*args)));
     if (!ir_tag(ir, ir_type(ir, value)))
         mark(p, ir_type(ir, value));
     if (ir->decor_seen & DECOR_USES_VALUE)

@@ -210,11 +210,10 @@ static enum news news_of(struct simplifier *s, uint32_t inst)
     uint32_t reach = 0;
     bool is_shared = true;
     for (uint32_t i = 0, count = ir_count(ir, inst); i < count; i++) {
-        if (!ir_is_value(args[i]))
-            continue;
-        if (ir->touched[args[i]] >= since)
-            reach = max_u32(reach, ir->touched[args[i]] % EPOCH_STEP);
-        is_shared &= ir->uses[args[i]] != 1 || !ir_is_local(ir, args[i]);
+        uint32_t operand = ir_value_or_none(args[i]), touch = ir->touched[operand];
+
+        reach = max_u32(reach, touch % EPOCH_STEP & (0u - (touch >= since)));
+        is_shared &= (ir->uses[operand] != 1) | !ir_is_local(ir, operand);
     }
     if (!reach)
         return is_shared ? NEWS_SHARED : NEWS_NONE;
@@ -352,13 +351,15 @@ static void simplify_block(struct simplifier *s)
         ir_block(ir, block->preds[block->pred_count - 1])->order >= block->order)
         u32vec_push(ir->scratch, &s->loop_headers, label);
     IR_EACH_PHI (ir, phi, label)
-        if (!simplify_phi(s, phi) && !(s->variant & SIMPLIFY_NO_NUMBERING))
+        if (!simplify_phi(s, phi) && !(s->variant & SIMPLIFY_NO_NUMBERING) &&
+            ir_op(ir, ir_next(ir, ir_next(ir, label))) == SpvOpPhi)
             number(s, phi);
     if (!(s->variant & SIMPLIFY_NO_BRANCHES))
         learn_condition(s);
     forward_enter_block(&s->memory, label);
 
-    for (uint32_t inst = ir_first_code(ir, label); inst != terminator; inst = ir_next(ir, inst)) {
+    for (uint32_t inst = ir_first_code(ir, label); inst != terminator;
+         inst = ir_walk_on(ir, inst)) {
         if (s->known.count)
             use_known_conditions(s, inst);
         while (ir_op(ir, inst) == SpvOpImageWrite && !(s->variant & SIMPLIFY_NO_FOLDING) &&

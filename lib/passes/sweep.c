@@ -219,6 +219,13 @@ static inline void mark_operands(struct sweeper *s, uint32_t inst)
         need(s, ir_arg(s->ir, inst, i), ALL_LANES);
 }
 
+static inline void mark_phi(struct sweeper *s, uint32_t phi, uint32_t lanes)
+{
+    for (uint32_t i = 0; i < ir_count(s->ir, phi); i += 2)
+        need(s, ir_arg(s->ir, phi, i), lanes);
+    need_entrances(s, ir_block_of(s->ir, phi));
+}
+
 static void mark_some_lanes(struct sweeper *s, uint32_t inst, uint32_t lanes)
 {
     struct ir *ir = s->ir;
@@ -256,9 +263,7 @@ static inline void mark_instruction(struct sweeper *s, uint32_t inst, uint32_t l
             need(s, s->stores.at[at - 1].inst, ALL_LANES);
         break;
     case SpvOpPhi:
-        for (uint32_t i = 0; i < ir_count(ir, inst); i += 2)
-            need(s, ir_arg(ir, inst, i), lanes);
-        need_entrances(s, ir_block_of(ir, inst));
+        mark_phi(s, inst, lanes);
         break;
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
@@ -419,15 +424,32 @@ static inline bool assembles(uint32_t op)
     return op == SpvOpCompositeInsert || op == SpvOpVectorShuffle || op == SpvOpCompositeConstruct;
 }
 
+/* What is needed after a loop is known before its body is passed, and so can stay out of the queue.
+ */
+static void mark_carried_values(struct sweeper *s, uint32_t label)
+{
+    struct ir *ir = s->ir;
+    uint32_t header = ir_block(ir, label)->loop;
+    const struct ir_block *block = ir_block(ir, header);
+
+    if (block->preds[block->pred_count - 1] != label)
+        return;
+    IR_EACH_PHI (ir, phi, header)
+        if (needed_lanes(ir, phi))
+            mark_phi(s, phi, needed_lanes(ir, phi));
+}
+
 static void mark_block(struct sweeper *s, uint32_t label)
 {
     struct ir *ir = s->ir;
     const struct ir_block *block = ir_block(ir, label);
     uint32_t any = 0;
 
+    if (block->in_continue && block->loop)
+        mark_carried_values(s, label);
     mark_end(s, label);
     for (uint32_t inst = ir_prev(ir, ir_terminator(ir, label)); inst != label;
-         inst = ir_prev(ir, inst)) {
+         inst = ir_walk_back(ir, inst)) {
         bool has_effects = ir_traits(ir, inst) & (OP_READS | OP_WRITES | OP_CONVERGENT);
         uint32_t lanes = has_effects && is_root(s, inst, block) ? ALL_LANES : ir_tag(ir, inst);
 

@@ -18,7 +18,7 @@ enum job_mark { JOB_COMPUTED = 1 << 0, JOB_WRITTEN = 1 << 1 };
 
 /* A job's state. A survey of the two files' stat fills in the first part. */
 struct task {
-    struct file_record record; /* from the cache; all zero if it has none */
+    struct file_record record; /* from the cache; with no `result` it knows at most the input */
     uint64_t input_stamp, output_stamp;
     uint64_t input_identity, output_identity; /* 0 if there is no such file */
     uint64_t input_size, output_size;

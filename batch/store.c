@@ -54,6 +54,7 @@ struct store {
     size_t thread_count;
     struct id_map files; /* the identities of the cache's */
     bool may_change;
+    bool is_empty; /* it had no results when it was opened, and has not been flushed */
     atomic_bool reads, writes, damaged, warned, warned_of_entry;
 
     pthread_mutex_t writer_lock; /* guards the next three */
@@ -152,6 +153,7 @@ struct store *store_open(enum store_mode mode, const char *named, const struct p
                             .writer = mode == STORE_NONE ? NULL : open_writer(mode, named),
                             .lock = PTHREAD_MUTEX_INITIALIZER,
                             .flushed = stamp_now()};
+    store->is_empty = store->writer && !cache_has_results(store->writer);
     store->reads = store->writer && check(store, store->writer, false);
     store->writes = store->reads && mode == STORE_WRITE;
     if (store->reads)
@@ -169,14 +171,27 @@ bool store_keeps(const struct store *store)
     return store->writes;
 }
 
-void store_each_file(struct store *store, const char *first, const char *last, file_visitor *visit,
-                     void *user)
+void store_each_file(struct store *store, const char *out, const char *first, const char *last,
+                     file_visitor *visit, void *user)
 {
     if (!store->reads)
         return;
-    if (cache_each_file(store->writer, store->plan->out, first, last, visit, user) > 0)
+    if (cache_each_file(store->writer, out, first, last, visit, user) > 0)
         note_damaged_entry(store);
     check(store, store->writer, false);
+}
+
+char *store_folder_with_job(struct store *store, const struct job *job)
+{
+    char *input, *folder;
+
+    if (!store->reads)
+        return NULL;
+    input = path_join(store->plan->working_folder, job->input);
+    folder = cache_folder_with_file(store->writer, job->output, input);
+    check(store, store->writer, false);
+    free(input);
+    return folder;
 }
 
 static struct reader *reader_of(struct store *store, size_t thread)
@@ -219,7 +234,7 @@ static bool was_found(struct store *store, size_t thread, enum lookup lookup)
 
 bool store_get_result(struct store *store, size_t thread, int64_t id, struct result *result)
 {
-    return store->reads &&
+    return store->reads && !store->is_empty &&
            was_found(store, thread, cache_get_result(start_lookup(store, thread), id, result));
 }
 
@@ -391,6 +406,7 @@ void store_flush(struct store *store)
     for (size_t i = 0; i < store->thread_count; i++)
         end_lookups(&store->readers[i]);
     wait_and_write(store);
+    store->is_empty = false;
 }
 
 /* Large batches write fewest pages, but the last is written with no work beside it. */

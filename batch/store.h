@@ -26,9 +26,10 @@ bool store_keeps(const struct store *store);
  * process's locks on it. */
 bool store_has_file(const struct store *store, uint64_t identity);
 
-/* As cache_each_file, for the plan's folder. No other thread may be using the store. */
-void store_each_file(struct store *store, const char *first, const char *last, file_visitor *visit,
-                     void *user);
+/* As cache_each_file and cache_folder_with_file. No other thread may be using the store. */
+void store_each_file(struct store *store, const char *out, const char *first, const char *last,
+                     file_visitor *visit, void *user);
+char *store_folder_with_job(struct store *store, const struct job *job);
 
 bool store_get_result(struct store *store, size_t thread, int64_t id, struct result *result);
 bool store_get_output(struct store *store, size_t thread, struct product *product);

@@ -14,38 +14,72 @@ enum { JOBS_AT_ONCE = 512 };
 struct loading {
     struct batch *batch;
     size_t next; /* the first job that no record has passed */
+    bool any;
 };
 
-/* Records and jobs come in the same order. */
+/* The task that has this output, or NULL. Records and jobs come in the same order. */
+static struct task *next_task(struct loading *loading, const char *path)
+{
+    const struct plan *plan = loading->batch->plan;
+    int order = 1;
+
+    loading->any = true;
+    while (loading->next < plan->jobs.count &&
+           (order = strcmp(plan->jobs.at[loading->next].output, path)) < 0)
+        loading->next++;
+    return order == 0 ? &loading->batch->tasks[loading->next++] : NULL;
+}
+
 static void take_record(void *user, const char *path, const char *input,
                         const struct file_record *record)
 {
     struct loading *loading = user;
     struct batch *batch = loading->batch;
-    const struct plan *plan = batch->plan;
-    int order = 1;
+    struct task *task = next_task(loading, path);
 
-    while (loading->next < plan->jobs.count &&
-           (order = strcmp(plan->jobs.at[loading->next].output, path)) < 0)
-        loading->next++;
-    if (order == 0)
-        batch->tasks[loading->next++].record = *record;
-    else if (input && plan_covers(plan, path))
+    if (task)
+        task->record = *record;
+    else if (batch->options->prune && input && plan_covers(batch->plan, path))
         LIST_PUSH(&batch->orphans, (struct orphan){.path = store_string(&batch->strings, path),
                                                    .input = store_string(&batch->strings, input),
                                                    .record = *record});
 }
 
+static void borrow_input_hash(void *user, const char *path, const char *input,
+                              const struct file_record *record)
+{
+    struct loading *loading = user;
+    const struct plan *plan = loading->batch->plan;
+    struct task *task = next_task(loading, path);
+    char *own;
+
+    if (!task || !input || record->traits & RECORD_IN_PLACE)
+        return;
+    own = path_join(plan->working_folder, plan->jobs.at[task - loading->batch->tasks].input);
+    if (strcmp(own, input) == 0)
+        task->record = (struct file_record){.input_stamp = record->input_stamp,
+                                            .input_hash = record->input_hash};
+    free(own);
+}
+
+/* A new folder of outputs has no records, but another that had the same inputs knows their hashes.
+ */
 static void load_records(struct batch *batch)
 {
     const struct plan *plan = batch->plan;
-    struct loading loading = {batch, 0};
+    const char *first = plan->jobs.count ? plan->jobs.at[0].output : "";
+    const char *last = plan->jobs.count ? plan->jobs.at[plan->jobs.count - 1].output : "";
+    struct loading loading = {.batch = batch};
+    char *other;
 
-    if (batch->options->prune)
-        store_each_file(batch->store, NULL, NULL, take_record, &loading);
-    else if (plan->jobs.count > 0)
-        store_each_file(batch->store, plan->jobs.at[0].output,
-                        plan->jobs.at[plan->jobs.count - 1].output, take_record, &loading);
+    store_each_file(batch->store, plan->out, batch->options->prune ? NULL : first, last,
+                    take_record, &loading);
+    if (loading.any || !plan->jobs.count || plan->request->in_place)
+        return;
+    other = store_folder_with_job(batch->store, &plan->jobs.at[0]);
+    if (other)
+        store_each_file(batch->store, other, first, last, borrow_input_hash, &loading);
+    free(other);
 }
 
 /* The folder of the path last looked at, which is kept open to save the kernel finding it again. */

@@ -423,7 +423,8 @@ void batch_do_job(struct batch *batch, size_t thread, size_t n)
         return;
     }
     /* A killed run may have been at work here. */
-    if ((s.has_input || s.task->output_stamp != s.task->record.output_stamp) &&
+    if ((s.has_input || !s.task->record.result ||
+         s.task->output_stamp != s.task->record.output_stamp) &&
         !batch->options->dry_run)
         outputs_tidy(&batch->outputs, job->folder);
     if (!s.task->reason)

@@ -64,12 +64,18 @@ static bool make_room(struct buffer *buffer, size_t size)
     return buffer_try_reserve(buffer, size);
 }
 
+/* Whether a number takes one byte or two cannot be predicted, so nothing branches on it. This may
+ * write a byte past the number. */
 static inline uint8_t *put_varint(uint8_t *at, uint32_t value)
 {
-    for (; value > 0x7F; value >>= 7)
+    uint32_t has_second;
+
+    for (; value > 0x3FFF; value >>= 7)
         *at++ = (uint8_t)(value | 0x80);
-    *at++ = (uint8_t)value;
-    return at;
+    has_second = value > 0x7F;
+    at[0] = (uint8_t)(value | has_second << 7);
+    at[1] = (uint8_t)(value >> 7);
+    return at + 1 + has_second;
 }
 
 /* Returns the end of the code, or NULL. */
@@ -167,8 +173,13 @@ static inline uint32_t get_varint(struct span *code)
 {
     uint32_t value = 0;
 
-    if (code->at < code->end && *code->at < 0x80)
-        return *code->at++;
+    if (code->end - code->at >= 2 && (code->at[0] & code->at[1]) < 0x80) {
+        uint32_t has_second = code->at[0] >> 7;
+
+        value = (code->at[0] & 0x7Fu) | ((uint32_t)code->at[1] << 7 & (0 - has_second));
+        code->at += 1 + has_second;
+        return value;
+    }
     for (uint32_t shift = 0; code->at < code->end; shift += 7) {
         uint32_t byte = *code->at++;
 

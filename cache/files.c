@@ -3,8 +3,9 @@
 
 #include "cache/sql.h"
 
-#define OF_FOLDER \
-    " FROM files WHERE tree = (SELECT id FROM trees WHERE out = ? AND shard_count = 1)"
+#define RECORDS_OF_FOLDER                   \
+    "SELECT path, record, input FROM files" \
+    " WHERE tree = (SELECT id FROM trees WHERE out = ? AND shard_count = 1)"
 
 struct stored_record {
     struct file_record record;
@@ -29,15 +30,26 @@ string_list cache_folders_with_files(struct cache *cache)
     return folders;
 }
 
+char *cache_folder_with_file(struct cache *cache, const char *path, const char *input)
+{
+    sqlite3_stmt *row = sql_query(cache,
+                                  "SELECT out FROM trees CROSS JOIN files ON tree = id"
+                                  " WHERE path = ? AND input = ? ORDER BY id DESC LIMIT 1",
+                                  VALUES(TEXT(path), TEXT(input)));
+    char *folder = NULL;
+
+    while (sql_next(cache, row))
+        folder = column_text(row, 0) ? allocated(strdup(column_text(row, 0))) : NULL;
+    return folder;
+}
+
 size_t cache_each_file(struct cache *cache, const char *out, const char *first, const char *last,
                        file_visitor *visit, void *user)
 {
     sqlite3_stmt *row =
-        first ? sql_query(cache,
-                          "SELECT path, record" OF_FOLDER " AND path BETWEEN ? AND ? ORDER BY path",
+        first ? sql_query(cache, RECORDS_OF_FOLDER " AND path BETWEEN ? AND ? ORDER BY path",
                           VALUES(TEXT(out), TEXT(first), TEXT(last)))
-              : sql_query(cache, "SELECT path, record, input" OF_FOLDER " ORDER BY path",
-                          VALUES(TEXT(out)));
+              : sql_query(cache, RECORDS_OF_FOLDER " ORDER BY path", VALUES(TEXT(out)));
     size_t damaged = 0;
 
     while (sql_next(cache, row)) {
@@ -50,7 +62,7 @@ size_t cache_each_file(struct cache *cache, const char *out, const char *first, 
         if (!path || stored.checksum != checksum(path, &stored.record))
             damaged++;
         else if (visit)
-            visit(user, path, first ? NULL : column_text(row, 2), &stored.record);
+            visit(user, path, column_text(row, 2), &stored.record);
     }
     return damaged;
 }

@@ -24,12 +24,16 @@ struct file_record {
 /* The folders of outputs that have records. The caller frees them. */
 string_list cache_folders_with_files(struct cache *cache);
 
-/* `input` is an absolute path; NULL unless it was asked for. */
+/* The newest folder that has a record of this output of this input, or NULL. The caller frees it.
+ */
+char *cache_folder_with_file(struct cache *cache, const char *path, const char *input);
+
+/* `input` is an absolute path; or NULL, in a damaged cache. */
 typedef void file_visitor(void *user, const char *path, const char *input,
                           const struct file_record *record);
 
 /* Visits, in the order of strcmp, the records with paths from `first` to `last`. With a NULL
- * `first` it visits all, with their inputs. Returns how many were damaged, and so left out; `visit`
+ * `first` it visits all. Returns how many were damaged, and so left out; `visit`
  * may be NULL. */
 size_t cache_each_file(struct cache *cache, const char *out, const char *first, const char *last,
                        file_visitor *visit, void *user);

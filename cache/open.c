@@ -13,6 +13,9 @@
 #include "util/file.h"
 #include "util/path.h"
 
+/* SQLite moves each page with a system call of its own, and most of them hold outputs. */
+#define NEW_FILE \
+    "PRAGMA synchronous = OFF; PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL"
 #define EACH_CONNECTION "PRAGMA synchronous = NORMAL; PRAGMA cell_size_check = ON;"
 
 /* The first 100 bytes of an SQLite file. Its numbers are big-endian. */
@@ -118,12 +121,13 @@ static void prepare_tables(struct cache *cache, enum cache_access access)
     if (version == 0 && access != CACHE_CREATE)
         cache_fail(cache, "it is empty");
     if (version == 0)
-        sql_script(cache, "PRAGMA synchronous = OFF; PRAGMA auto_vacuum = INCREMENTAL");
+        sql_script(cache, NEW_FILE);
     if (version < CACHE_SCHEMA_VERSION)
         schema_update(cache);
     if (access != CACHE_READ)
         enter_wal_mode(cache);
     sql_script(cache, EACH_CONNECTION "PRAGMA secure_delete = OFF; PRAGMA cache_size = -6000;"
+                                      "PRAGMA wal_autocheckpoint = 250;"
                                       "PRAGMA journal_size_limit = 16000000");
 }
 

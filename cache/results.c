@@ -114,6 +114,11 @@ void cache_put_output(struct cache *cache, struct hash hash, const struct buffer
             VALUES(INTEGER(hash_id(hash)), BYTES(packed->bytes, packed->size)));
 }
 
+bool cache_has_results(struct cache *cache)
+{
+    return sql_integer(cache, "SELECT EXISTS (SELECT 1 FROM results)", NULL);
+}
+
 enum lookup cache_get_result(struct cache *cache, int64_t id, struct result *result)
 {
     sqlite3_stmt *row = sql_query(cache,

@@ -41,6 +41,8 @@ void cache_put_output(struct cache *cache, struct hash hash, const struct buffer
 
 enum lookup { LOOKUP_MISSING, LOOKUP_FOUND, LOOKUP_DAMAGED, LOOKUP_NO_MEMORY };
 
+bool cache_has_results(struct cache *cache);
+
 /* Fills in what a run needs: the verdict, the hashes, the sizes in bytes and the messages. */
 enum lookup cache_get_result(struct cache *cache, int64_t id, struct result *result);
 

@@ -77,7 +77,7 @@ test_damaged_entries_are_made_anew() {
 }
 
 test_flipped_bytes() {
-    local round offset size
+    local round offset size page=16384
 
     many in/many 10
     run 0 in -o right
@@ -89,7 +89,7 @@ test_flipped_bytes() {
         cp sound.db cache.db
         for _ in 1 2 3; do
             # A page's header is at its start, and its content at its end.
-            offset=$((RANDOM % (size / 4096) * 4096 + (RANDOM % 2 ? RANDOM % 24 : 4095 - RANDOM % 400)))
+            offset=$((RANDOM % (size / page) * page + (RANDOM % 2 ? RANDOM % 24 : page - 1 - RANDOM % 400)))
             poke cache.db "$offset" "$(printf '\\x%02x' $((RANDOM % 256)))"
         done
         run 0 in -o right

@@ -50,6 +50,20 @@ test_reads_no_file_that_is_unchanged() {
         skip 'strace does not work here'
     grep -q cache.db calls
     equal "$(grep -c '\.spv"' calls)" 0
+    ASAN_OPTIONS=detect_leaks=0 strace -f -e trace=openat -o calls "$SPVMILL" run -q in -o other
+    equal "$(grep -c '"in/.*\.spv"' calls)" 0
+    diff -r out other
+}
+
+test_a_new_folder_of_outputs_sees_a_changed_input() {
+    sleep 0.2
+    run 0 in -o out
+    cp -p in/b.spv times
+    cat in/a.spv >in/b.spv
+    touch -r times in/b.spv
+    run 0 in -o other --explain
+    says 'in/b.spv: it is new, but its result is in the cache'
+    cmp other/a.spv other/b.spv
 }
 
 test_restores_outputs() {

@@ -143,8 +143,10 @@ struct cache *cache_open(const char *path, enum cache_access access)
 {
     struct cache *cache = new_cache(path);
 
-    /* The count of memory in use costs a lock for each allocation. Only a first call has effect. */
+    /* The count of memory in use costs a lock for each allocation, and a statement's journal of a
+     * few pages is not worth a temporary file. Only the first calls have effect. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, 1 << 20);
     if (is_on_network(path))
         cache_fail(cache, "it is on a network file system, where SQLite's WAL does not work; name "
                           "a file on a local disk");

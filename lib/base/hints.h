@@ -2,6 +2,8 @@
 #ifndef SPVMILL_BASE_HINTS_H
 #define SPVMILL_BASE_HINTS_H
 
+#include <stdint.h>
+
 #ifdef __GNUC__
 #define APART __attribute__((noinline)) /* it would take the registers of its caller's loop */
 #define COLD __attribute__((cold))      /* it is seldom called */
@@ -13,6 +15,11 @@
 #define PURE
 #define PREFETCH(address) ((void)(address))
 #endif
+
+/* So many elements away, which may be outside the array: a pointer could not go there. */
+#define PREFETCH_NEAR(element, distance)            \
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */ \
+    PREFETCH((void *)((uintptr_t)(element) + (uintptr_t)(distance) * sizeof *(element)))
 
 #if defined __MINGW32__ && !defined __clang__
 /* There "printf" means the formats of Microsoft's old library, but C11 code gets ISO C's. */

@@ -477,17 +477,17 @@ static inline bool ir_has_capability(const struct ir *ir, uint32_t capability)
 
 /* In a large module a walk waits for each record before it knows the next. But most code lies in
  * the order in which it was loaded or made, so the records further on can be asked for early. */
-enum { IR_LOOK_AHEAD = 8, IR_RECORDS_AHEAD = 48 };
+enum { IR_RECORDS_AHEAD = 48 };
 
 static inline uint32_t ir_walk_on(const struct ir *ir, uint32_t value)
 {
-    PREFETCH((void *)((uintptr_t)&ir->insts[value] + IR_RECORDS_AHEAD * sizeof *ir->insts));
+    PREFETCH_NEAR(&ir->insts[value], IR_RECORDS_AHEAD);
     return ir_next(ir, value);
 }
 
 static inline uint32_t ir_walk_back(const struct ir *ir, uint32_t value)
 {
-    PREFETCH((void *)((uintptr_t)&ir->insts[value] - IR_RECORDS_AHEAD * sizeof *ir->insts));
+    PREFETCH_NEAR(&ir->insts[value], -IR_RECORDS_AHEAD);
     return ir_prev(ir, value);
 }
 
@@ -530,6 +530,8 @@ static inline void ir_set_tag(struct ir *ir, uint32_t value, uint32_t tag)
 
 /* For a walk that jumps about in a large module: asks for the record of a value that is so many
  * steps away, and for the operands of one that is half as far. */
+enum { IR_LOOK_AHEAD = 8 };
+
 static inline void ir_prefetch(const struct ir *ir, uint32_t far, uint32_t near)
 {
     PREFETCH(&ir->insts[far]);

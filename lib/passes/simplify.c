@@ -187,6 +187,11 @@ static bool simplify_phi(struct simplifier *s, uint32_t phi)
     return only;
 }
 
+static bool has_several_phis(const struct ir *ir, uint32_t label)
+{
+    return ir_op(ir, ir_next(ir, ir_next(ir, label))) == SpvOpPhi;
+}
+
 static bool has_known_indexes(const struct ir *ir, uint32_t chain)
 {
     return ir_count(ir, chain) < 2 || constant_is_scalar(ir, ir_arg(ir, chain, 1));
@@ -352,7 +357,7 @@ static void simplify_block(struct simplifier *s)
         u32vec_push(ir->scratch, &s->loop_headers, label);
     IR_EACH_PHI (ir, phi, label)
         if (!simplify_phi(s, phi) && !(s->variant & SIMPLIFY_NO_NUMBERING) &&
-            ir_op(ir, ir_next(ir, ir_next(ir, label))) == SpvOpPhi)
+            has_several_phis(ir, label))
             number(s, phi);
     if (!(s->variant & SIMPLIFY_NO_BRANCHES))
         learn_condition(s);

@@ -97,6 +97,10 @@ void remove_tree(const char *path);
 const char *new_output(struct bench *b);
 void remove_outputs(struct bench *b);
 
+/* Frees their memory for the next run. A virtual machine's host must supply any that is fresh, and
+ * more threads do not hasten that. */
+void empty_outputs(struct bench *b);
+
 /* Those of "spvmill run". They have --strict, since a fallback would be a short cut. */
 const char *run_arguments(struct bench *b, const char *cache, const char *out, const char *flags,
                           const char *input);

@@ -174,6 +174,18 @@ const char *new_output(struct bench *b)
     return arena_printf(&b->arena, "%s/%u", folder, b->outputs_named);
 }
 
+static int empty_file(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)place;
+    return kind == FTW_F && status->st_size ? truncate(path, 0) : 0;
+}
+
+void empty_outputs(struct bench *b)
+{
+    if (nftw(work_path(b, "out"), empty_file, 16, FTW_PHYS) != 0)
+        die("cannot empty the outputs: %s", strerror(errno));
+}
+
 void remove_outputs(struct bench *b)
 {
     remove_tree(work_path(b, "out"));

@@ -24,12 +24,14 @@ static void run_round(struct bench *b, double *const *figures, uint32_t round)
     char *rest;
 
     figures[ONE_THREAD][round] = must_run(b, "%s", cold_run(b, "-j\t1\t-O")).wall;
+    empty_outputs(b);
     figures[TWO_THREADS][round] = must_run(b, "env\tLD_PRELOAD=./probe.so\tPROBE_REPORT=%s\t%s",
                                            report, cold_run(b, "-j\t2\t-O"))
                                       .wall;
     figures[SERIAL][round] =
         figures[TWO_THREADS][round] - strtod(read_file(&b->scratch, report).chars, &rest);
     figures[WRITING][round] = strtod(rest, NULL);
+    empty_outputs(b);
     if (figures[WRITING][round] == 0 && !b->is_sample)
         die("the probe did not see the cache being written");
 }

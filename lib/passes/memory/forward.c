@@ -40,12 +40,14 @@ static void add_event(struct forwarder *f, struct memory_event event)
 
 /* Control flow */
 
+/* Backwards, to spare the phis, whose records lie far apart. */
 static region_set block_writes(struct forwarder *f, uint32_t label)
 {
     struct ir *ir = f->alias.ir;
     region_set writes = 0;
 
-    IR_EACH_INST (ir, inst, label)
+    for (uint32_t inst = ir_terminator(ir, label); inst != label && ir_op(ir, inst) != SpvOpPhi;
+         inst = ir_walk_back(ir, inst))
         if (ir_traits(ir, inst) & (OP_READS | OP_WRITES))
             writes |= alias_footprint(&f->alias, inst).writes;
     return writes;

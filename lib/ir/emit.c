@@ -117,12 +117,18 @@ static void write_decorations(struct emitter *e, uint32_t value)
     u32vec *out = &e->out[SECTION_ANNOTATIONS];
 
     IR_EACH_DECORATION (ir, decoration, value) {
-        uint32_t start = start_instruction(e, out, ir_op(ir, decoration));
+        uint32_t op = ir_op(ir, decoration);
+        uint32_t group = op == SpvOpGroupDecorate && !ir->flattens_groups ? fresh_id(e) : 0;
+        uint32_t start = start_instruction(e, out, op == SpvOpGroupDecorate ? SpvOpDecorate : op);
         bool on_member = ir_literal(ir, decoration, DECOR_MEMBER) != NO_MEMBER;
 
-        u32vec_push(ir->scratch, out, id_of(e, value));
+        u32vec_push(ir->scratch, out, group ? group : id_of(e, value));
         write_operands(e, out, decoration, on_member ? DECOR_MEMBER : DECOR_KIND);
         end_instruction(e, out, start);
+        if (group) {
+            write_words(e, out, SpvOpDecorationGroup, IR_ARGS(group));
+            write_words(e, out, SpvOpGroupDecorate, IR_ARGS(group, id_of(e, value)));
+        }
     }
 }
 

@@ -209,6 +209,7 @@ struct ir {
     uint32_t settings;       /* enum ir_setting */
     bool renumber;           /* emit ids without gaps */
     bool canonical_ids;      /* unless `renumber` is set, they are to be hashed after emission */
+    bool flattens_groups;    /* even a decoration whose opcode is OpGroupDecorate gets no group */
     bool avoids_unreachable; /* in a loop, a merge block that nothing reaches is a break */
     bool counts_uses;        /* see ir_count_uses */
     bool legalizing; /* opaque values and pointers must leave variables and calls, at any cost */

@@ -130,6 +130,18 @@ static bool is_misplaced(const struct loader *l, uint32_t decoration, uint32_t t
                                              ir_has_capability(ir, SpvCapabilityShader));
 }
 
+/* It may be needed, and yet only in a group does it leave the module valid for Vulkan. */
+static bool stays_in_group(const struct loader *l, uint32_t decoration, uint32_t target)
+{
+    uint32_t type = index_def(l->ix, l->ix->insts[target].type);
+    uint32_t opcode = l->ix->insts[type].opcode;
+
+    return ir_op(l->ir, decoration) == SpvOpDecorate &&
+           (opcode == SpvOpTypePointer || opcode == SpvOpTypeUntypedPointerKHR) &&
+           val_decoration_is_for_opengl(ir_literal(l->ir, decoration, DECOR_KIND),
+                                        index_word(l->ix, type, 2));
+}
+
 static void apply_group(struct loader *l, uint32_t inst)
 {
     struct ir *ir = l->ir;
@@ -147,6 +159,8 @@ static void apply_group(struct loader *l, uint32_t inst)
                                           ? SpvOpMemberDecorateString
                                           : SpvOpMemberDecorate;
                 ir_set_arg(ir, copy, DECOR_MEMBER, ir_lit(ir, words[at + 1]));
+            } else if (stays_in_group(l, copy, index_def(l->ix, words[at]))) {
+                ir_at(ir, copy)->op = SpvOpGroupDecorate;
             }
             if (!is_repeated(ir, copy, index_def(l->ix, words[at])))
                 decor_push(ir, index_def(l->ix, words[at]), copy);

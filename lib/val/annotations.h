@@ -10,6 +10,9 @@ bool val_decorations_clash(uint32_t kind, uint32_t other);
 /* Whether a decoration means nothing on a pointer into this storage class, under any API. */
 bool val_decoration_is_idle(uint32_t kind, uint32_t storage);
 
+/* Whether it means something there under OpenGL, and Vulkan forbids it. */
+bool val_decoration_is_for_opengl(uint32_t kind, uint32_t storage);
+
 bool val_decoration_suits_members(uint32_t kind);
 
 /* Whether OpDecorate may give a decoration to this instruction, and it means something there.

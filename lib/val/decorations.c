@@ -55,15 +55,18 @@ static const char *vulkan_forbids(uint32_t kind, uint32_t storage)
     }
 }
 
+bool val_decoration_is_for_opengl(uint32_t kind, uint32_t storage)
+{
+    return vulkan_forbids(kind, storage) &&
+           (storage == SpvStorageClassAtomicCounter ||
+            (kind == SpvDecorationLocation && storage == SpvStorageClassUniformConstant));
+}
+
 bool val_decoration_is_idle(uint32_t kind, uint32_t storage)
 {
-    bool serves_opengl =
-        storage == SpvStorageClassAtomicCounter ||
-        (kind == SpvDecorationLocation && storage == SpvStorageClassUniformConstant);
-
     if (kind == SpvDecorationComponent)
         return !val_is_input_or_output(storage);
-    return !serves_opengl && vulkan_forbids(kind, storage);
+    return vulkan_forbids(kind, storage) && !val_decoration_is_for_opengl(kind, storage);
 }
 
 static void check_storage(struct val *v, const struct val_decoration *decoration)

@@ -7,10 +7,11 @@
 #include "passes/passes.h"
 #include "passes/transform/module.h"
 
-/* Loading has flattened the groups, so it is enough that the module is written anew. */
+/* Loading has taken the groups apart, so it is enough that the module is written anew. */
 bool pass_flatten_decorations(struct ir *ir, const struct pass_call *call)
 {
     (void)call;
+    ir->flattens_groups = true;
     for (uint32_t inst = 1; inst < ir->source->first_code; inst++)
         if (ir->source->insts[inst].opcode == SpvOpDecorationGroup)
             return true;
